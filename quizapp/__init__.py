@@ -1,0 +1,1 @@
+"""Auto-graded exercises and quizzes for statistical inference."""
