@@ -1,0 +1,91 @@
+"""Reads what a student typed into a step's box. Unreadable is not wrong."""
+
+import re
+from dataclasses import dataclass
+from decimal import Decimal
+
+from quizapp.engine import typed
+from quizapp.engine.formula import FormulaError
+from quizapp.engine.problem import Kind, Step
+from quizapp.engine.rounding import show
+from quizapp.engine.typed import Unreadable
+
+MAX_LENGTH = 200
+LOOSEST_BOUND = 0.001  # a smaller probability may be given as "<0.001"
+
+_DECISIONS = {"yes": True, "y": True, "true": True, "no": False, "n": False, "false": False}
+_LABEL = re.compile(r".*(?<![<>!])=|[^\d:<>]+:|[^\d<>]+(?=<)")  # p = , p-value: , p <
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    value: float
+    read_as: str
+    digits: Decimal | None = None  # as typed, unless it was a calculation
+    is_bound: bool = False  # "less than `value`"
+
+
+def read(step: Step, text: str, unit: str = "") -> Answer | None:
+    """The answer, or None for a blank. Raises Unreadable where the student must be asked again."""
+    if len(text) > MAX_LENGTH:
+        raise Unreadable(f"This is too long: an answer may have at most {MAX_LENGTH} characters.")
+    if not (text := typed.normalised(text)):
+        return None
+    text = text.removesuffix(".")
+
+    if step.kind is Kind.DECISION:
+        if text not in _DECISIONS:
+            raise Unreadable("Answer yes or no.")
+        return Answer(_DECISIONS[text], "yes" if _DECISIONS[text] else "no")
+
+    if label := _LABEL.match(text):
+        text = text[label.end() :].strip()
+    if unit:
+        text = text.removesuffix(typed.normalised(unit)).strip()
+    if text.startswith(("<", ">")):
+        return _bound(step, text)
+
+    answer = _number(text)
+    if step.kind is Kind.WHOLE and abs(answer.value - round(answer.value)) > 1e-9:
+        raise Unreadable("This answer must be a whole number.")
+    return answer
+
+
+def check_range(step: Step, answer: Answer) -> None:
+    """Ask again for a value that the quantity cannot take, naming a likely cause."""
+    if answer.value in step.range:
+        return
+    cause = step.too_high if answer.value >= step.range.high else step.too_low
+    if step.is_probability and 2 < answer.value <= 100:
+        cause = f"If you mean a percentage, type {answer.read_as}%."
+    raise Unreadable(
+        f"This must be {step.range}, so it cannot be {answer.read_as}. {cause}".strip()
+    )
+
+
+def _number(text: str) -> Answer:
+    percent = text.endswith("%")
+    text = text.removesuffix("%").strip()
+
+    if (digits := typed.plain_number(text)) is not None:
+        digits = digits.scaleb(-2) if percent else digits
+        return Answer(float(digits) + 0.0, show(float(digits)), digits)
+
+    try:
+        value = typed.arithmetic(text)({})
+    except (FormulaError, KeyError):
+        value = None
+    if not isinstance(value, float) or abs(value) >= 1e300:
+        raise Unreadable("This calculation has no value that could be an answer.")
+    value = value / 100 if percent else value + 0.0
+    return Answer(value, show(float(f"{value:.8g}")))
+
+
+def _bound(step: Step, text: str) -> Answer:
+    if not step.is_probability:
+        raise Unreadable("Give the value itself, not a bound.")
+    if text.startswith("<"):
+        bound = _number(text.removeprefix("<").removeprefix("=").strip())
+        if 0 < bound.value <= LOOSEST_BOUND:
+            return Answer(bound.value, f"less than {bound.read_as}", is_bound=True)
+    raise Unreadable(f"Give the value itself. A bound will do only for <{LOOSEST_BOUND} or less.")
