@@ -1,0 +1,103 @@
+"""Connections and transactions, alike on SQLite and PostgreSQL."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
+
+from sqlalchemy import URL, Connection, create_engine, event, make_url
+from sqlalchemy.exc import ArgumentError, DBAPIError
+
+from quizapp.errors import QuizappError
+
+WAIT_SECONDS = 15  # for SQLite's write lock, or for PostgreSQL to answer
+_SITE_LOCK = 0x7175697A  # any number that nothing else on a PostgreSQL database locks
+
+
+class Database:
+    """Reads see what is committed; only `write` opens a transaction."""
+
+    def __init__(self, url: URL) -> None:
+        self.url = url
+        self.file = Path(url.database or "") if url.drivername == "sqlite" else None
+        wait = "timeout" if self.file else "connect_timeout"
+        self._engine = create_engine(
+            url,
+            isolation_level="AUTOCOMMIT",
+            connect_args={} if wait in url.query else {wait: WAIT_SECONDS},
+            pool_pre_ping=not self.file,
+            hide_parameters=True,  # keeps answers and password hashes out of logs
+        )
+        # SQLite's own wait for its lock polls, so the threads of one process queue here instead.
+        self._turn = threading.Lock() if self.file else nullcontext()
+        if self.file:
+            event.listen(self._engine, "connect", _configure_sqlite)
+
+    def read(self) -> AbstractContextManager[Connection]:
+        return self._engine.connect()
+
+    @contextmanager
+    def write(self) -> Iterator[Connection]:
+        """A transaction that is on disk when the block ends, or undone if it raises."""
+        with self._turn, self._engine.begin() as connection:
+            connection.exec_driver_sql("BEGIN IMMEDIATE" if self.file else "BEGIN")
+            yield connection
+
+    @contextmanager
+    def exclusive(self) -> Iterator[Connection]:
+        """A transaction that one process holds at a time, for setting up and migrating."""
+        with self._engine.begin() as connection:
+            if self.file:
+                # With foreign keys on, rebuilding a table would delete or refuse its children.
+                connection.detach()
+                connection.exec_driver_sql("PRAGMA foreign_keys = OFF")
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            else:
+                connection.exec_driver_sql("BEGIN")
+                connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_SITE_LOCK})")
+            yield connection
+
+    def check(self) -> None:
+        """Raises unless the site's tables can be read."""
+        with self.read() as connection:
+            connection.exec_driver_sql("SELECT version_num FROM alembic_version").one()
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+    @contextmanager
+    def explaining_failure(self) -> Iterator[None]:
+        """Turns a driver's error into one line that names the database but not its password."""
+        try:
+            yield
+        except DBAPIError as error:
+            where = self.file or self.url.set(drivername="postgresql", query={})
+            cause = str(error.orig).partition("\n")[0]
+            raise QuizappError(f"cannot use the database {where}: {cause}") from None
+
+
+def sqlite_url(file: Path) -> URL:
+    return URL.create("sqlite", database=str(file))
+
+
+def postgres_url(text: str) -> URL:
+    """Reads the value of QUIZAPP_DATABASE_URL, which no message may repeat."""
+    try:
+        url = make_url(text.strip())
+    except (ArgumentError, ValueError):
+        url = None
+    if url is None or url.get_backend_name() not in ("postgres", "postgresql"):
+        raise QuizappError("QUIZAPP_DATABASE_URL must look like postgresql://USER:PASSWORD@HOST/DB")
+    if "@" in (url.host or ""):
+        raise QuizappError("in QUIZAPP_DATABASE_URL, write an @ in the password as %40")
+    try:
+        import psycopg  # noqa: F401
+    except ImportError:
+        raise QuizappError('PostgreSQL needs a driver: pip install "quizapp[postgres]"') from None
+    return url.set(drivername="postgresql+psycopg")
+
+
+def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
+    connection.execute("PRAGMA synchronous = FULL")
+    connection.execute("PRAGMA foreign_keys = ON")

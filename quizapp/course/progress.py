@@ -1,0 +1,84 @@
+"""What a student has practised, and their past work."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import bindparam, func, select
+
+from quizapp.course import tables as t
+from quizapp.course.accounts import Account
+from quizapp.course.database import Database
+from quizapp.course.points import FULL_SCORE
+
+PAGE_SIZE = 50
+
+
+@dataclass(frozen=True)
+class Tally:
+    """Counts of practice variants of one problem."""
+
+    tried: int
+    solved: int
+
+
+@dataclass(frozen=True)
+class PastWork:
+    variant_id: int
+    title: str
+    set_title: str | None  # none in practice
+    tries_used: int
+    best_score: float
+
+
+@dataclass(frozen=True)
+class History:
+    entries: Sequence[PastWork]
+    older: int | None  # where the next page starts
+
+
+_THEIRS = (t.variant.c.account_id == bindparam("account")) & (
+    (t.variant.c.tries_used > 0) | t.variant.c.solution_seen_at.is_not(None)
+)
+_TALLIES = (
+    select(t.revision.c.problem, func.count(), func.count().filter(t.variant.c.solved))
+    .select_from(t.variant.join(t.revision))
+    .where(_THEIRS, t.variant.c.item_id.is_(None))
+    .group_by(t.revision.c.problem)
+)
+_COURSES = select(t.membership.c.course_id).where(
+    t.membership.c.account_id == bindparam("account"), t.membership.c.removed_at.is_(None)
+)
+_HISTORY = (
+    select(
+        t.variant.c.id,
+        t.revision.c.title,
+        t.problem_set.c.title,
+        t.variant.c.tries_used,
+        t.variant.c.best_score,
+    )
+    .select_from(t.variant.join(t.revision))
+    .outerjoin(t.item, t.item.c.id == t.variant.c.item_id)
+    .outerjoin(t.problem_set, t.problem_set.c.id == t.item.c.set_id)
+    .where(_THEIRS, t.variant.c.item_id.is_(None) | t.problem_set.c.course_id.in_(_COURSES))
+    .order_by(t.variant.c.id.desc())
+    .limit(PAGE_SIZE + 1)
+)
+
+
+def practice_tallies(db: Database, account: Account) -> Mapping[str, Tally]:
+    with db.read() as connection:
+        rows = connection.execute(_TALLIES, {"account": account.id})
+        return {problem: Tally(tried, solved) for problem, tried, solved in rows}
+
+
+def history(db: Database, account: Account, start: int | None = None) -> History:
+    """A page of the variants that they have worked on, newest first."""
+    query = _HISTORY.where(t.variant.c.id <= start) if start else _HISTORY
+    with db.read() as connection:
+        entries = [
+            PastWork(variant_id, title, set_title, tries, score / FULL_SCORE)
+            for variant_id, title, set_title, tries, score in connection.execute(
+                query, {"account": account.id}
+            )
+        ]
+    return History(entries[:PAGE_SIZE], entries[-1].variant_id if entries[PAGE_SIZE:] else None)

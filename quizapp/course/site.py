@@ -1,0 +1,67 @@
+"""A site's data folder: its database and its secret."""
+
+import secrets
+from contextlib import closing
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from sqlalchemy import URL
+
+from quizapp.course import schema
+from quizapp.course.database import Database, postgres_url, sqlite_url
+from quizapp.errors import QuizappError
+
+DATABASE_FILE = "quizapp.sqlite3"
+SECRET_FILE = "secret"
+
+
+@dataclass(frozen=True)
+class Site:
+    """All that a worker process needs in order to serve."""
+
+    url: URL
+    secret: str = field(repr=False)
+
+
+def prepare(folder: Path, database_url: str | None = None) -> Site:
+    """Creates whatever is missing, readable by its owner alone, and migrates the database."""
+    with closing(_database(folder, database_url)) as db, db.explaining_failure():
+        try:
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if not any(folder.iterdir()):  # a folder with other uses keeps its permissions
+                folder.chmod(0o700)
+            if db.file:
+                db.file.touch(mode=0o600)
+            schema.upgrade(db)
+            with db.exclusive():
+                return Site(db.url, _secret(folder / SECRET_FILE))
+        except OSError as error:
+            raise QuizappError(
+                f"cannot use {folder} as the data folder: {error.strerror}; "
+                "choose another with --data"
+            ) from None
+
+
+def existing_database(folder: Path, database_url: str | None = None) -> Database:
+    """Opens a site's database, and creates nothing."""
+    db = _database(folder, database_url)
+    try:
+        if db.file and not db.file.is_file():
+            raise QuizappError(f"there is no site in {folder}; name its data folder with --data")
+    except OSError as error:
+        raise QuizappError(f"cannot read {folder}: {error.strerror}") from None
+    with closing(db), db.explaining_failure():
+        schema.require_newest(db)
+    return db
+
+
+def _database(folder: Path, database_url: str | None) -> Database:
+    file = folder.absolute() / DATABASE_FILE
+    return Database(postgres_url(database_url) if database_url else sqlite_url(file))
+
+
+def _secret(file: Path) -> str:
+    file.touch(mode=0o600)
+    if not file.read_bytes().strip():
+        file.write_text(secrets.token_hex(32), encoding="ascii")
+    return file.read_text(encoding="latin-1").strip()

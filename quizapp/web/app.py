@@ -1,0 +1,53 @@
+"""Builds the Flask application."""
+
+import hashlib
+
+from flask import Flask
+from jinja2 import StrictUndefined
+from werkzeug.routing import BaseConverter
+
+from quizapp.course.database import Database
+from quizapp.folders import shipped
+from quizapp.web import (
+    accounts,
+    admin,
+    assets,
+    bank,
+    courses,
+    failures,
+    grades,
+    guard,
+    practice,
+    roster,
+    sets,
+    wording,
+    work,
+)
+
+
+class _Id(BaseConverter):
+    """A row's id. A number too large for a database's integers names no page."""
+
+    regex = r"[1-9][0-9]{0,8}"
+
+    def to_python(self, value: str) -> int:
+        return int(value)
+
+
+def create_app(db: Database, secret: str, *, demo: bool = False) -> Flask:
+    app = Flask(__name__, template_folder=shipped("templates"), static_folder=None)
+    # Browsers share cookies among ports, so each site on a host needs its own name.
+    cookie = "quizapp_" + hashlib.sha256(secret.encode()).hexdigest()[:8]
+    app.config.update(SECRET_KEY=secret, SESSION_COOKIE_NAME=cookie, SESSION_COOKIE_SAMESITE="Lax")
+    app.extensions["database"] = db
+    app.url_map.converters["id"] = _Id
+
+    app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True, "undefined": StrictUndefined}
+    app.jinja_env.globals.update(demo=demo, asset=assets.url, **wording.GLOBALS)
+    app.jinja_env.filters.update(wording.FILTERS)
+
+    guard.install(app)
+    pages = (accounts, admin, assets, bank, courses, failures, grades, practice, roster, sets, work)
+    for module in pages:
+        app.register_blueprint(module.pages)
+    return app

@@ -1,0 +1,62 @@
+"""What is served to anybody, with no sign-in: styles, the maths font and the health check."""
+
+import gzip
+import hashlib
+import importlib.util
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from flask import Blueprint, Response, abort, request
+
+from quizapp.web.context import Reply, db
+
+pages = Blueprint("assets", __name__)
+
+_FONT = "STIXTwoMath-Regular.ttf"
+_TYPES = {
+    "site.css": "text/css",
+    "site.js": "text/javascript",
+    "icon.svg": "image/svg+xml",
+    _FONT: "font/ttf",
+}
+
+
+@dataclass(frozen=True)
+class _Asset:
+    content: bytes
+    gzipped: bytes
+    version: str
+
+
+@pages.get("/healthz")
+def health() -> Reply:
+    db().check()
+    return Response("ok\n", mimetype="text/plain")
+
+
+@pages.get("/static/<name>")
+def static(name: str) -> Reply:
+    if name not in _TYPES:
+        abort(404)
+    asset = _load(name)
+    headers = {"Cache-Control": "public, max-age=31536000, immutable", "Vary": "Accept-Encoding"}
+    if not request.accept_encodings["gzip"]:
+        return Response(asset.content, 200, headers, _TYPES[name])
+    return Response(asset.gzipped, 200, {**headers, "Content-Encoding": "gzip"}, _TYPES[name])
+
+
+def url(name: str) -> str:
+    """Changes with the file's content, so that browsers may keep the file for good."""
+    return f"{request.script_root}/static/{name}?v={_load(name).version}"
+
+
+@cache
+def _load(name: str) -> _Asset:
+    folder = Path(__file__).parent / "static"
+    if name == _FONT:
+        package = importlib.util.find_spec("ziamath")  # importing it would parse the font
+        assert package and package.origin
+        folder = Path(package.origin).parent / "fonts"
+    content = (folder / name).read_bytes()
+    return _Asset(content, gzip.compress(content, 6), hashlib.sha256(content).hexdigest()[:10])

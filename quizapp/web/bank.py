@@ -1,0 +1,68 @@
+"""The problem bank as instructors browse it. A preview stores nothing."""
+
+from collections.abc import Container, Sequence
+from dataclasses import dataclass
+
+from flask import Blueprint, request
+
+from quizapp.course.refusals import NotFound
+from quizapp.course.submissions import answers_to
+from quizapp.engine import bank
+from quizapp.engine.marking import mark
+from quizapp.engine.problem import Problem
+from quizapp.engine.solution import work_out
+from quizapp.engine.variant import draw
+from quizapp.web.context import Reply, page, viewer
+from quizapp.web.sheet import Sheet, typed_answers
+
+pages = Blueprint("bank", __name__, url_prefix="/bank")
+
+
+@dataclass(frozen=True)
+class Shelf:
+    topic: str
+    title: str
+    entries: Sequence[bank.Entry]
+
+
+def shelves(without: Container[str] = ()) -> list[Shelf]:
+    """The bank by topic, in teaching order."""
+    entries = [entry for entry in bank.entries().values() if entry.id not in without]
+    every = (
+        Shelf(topic, title, [entry for entry in entries if entry.topic == topic])
+        for topic, title in bank.topics().items()
+    )
+    return [shelf for shelf in every if shelf.entries]
+
+
+@pages.before_request
+def require_instructor() -> None:
+    if not viewer().can_teach:
+        raise NotFound
+
+
+@pages.get("")
+def browse() -> Reply:
+    return page("problems/bank.html", shelves=shelves())
+
+
+@pages.route("/<problem_id>", methods=["GET", "POST"])
+def preview(problem_id: str) -> Reply:
+    if problem_id not in bank.entries():
+        raise NotFound
+    return preview_page(bank.load(problem_id), set=None)
+
+
+def preview_page(problem: Problem, **place: object) -> Reply:
+    seed = request.args.get("seed", 1, type=int) % 10**9
+    variant = draw(problem, seed)
+    answers = answers_to(variant, typed_answers())
+    return page(
+        "problems/preview.html",
+        sheet=Sheet.of(variant),
+        seed=seed,
+        answers=answers,
+        marking=mark(variant, answers) if request.method == "POST" else None,
+        solution=work_out(variant),
+        **place,
+    )

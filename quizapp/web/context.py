@@ -1,0 +1,67 @@
+"""What every view needs: the database, the time, who is asking, and a way to answer."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+
+from flask import Response, current_app, g, redirect, render_template, request, url_for
+from werkzeug import Response as AnyResponse
+
+from quizapp.course.accounts import Account
+from quizapp.course.courses import Course, Role, course_as
+from quizapp.course.database import Database
+from quizapp.course.refusals import Refused
+
+Reply = AnyResponse
+
+
+def db() -> Database:
+    database: Database = current_app.extensions["database"]
+    return database
+
+
+def now() -> datetime:
+    """When the request arrived, so that a wait for the database makes nobody late."""
+    if "now" not in g:
+        g.now = datetime.now(UTC)
+    arrived: datetime = g.now
+    return arrived
+
+
+def viewer() -> Account:
+    """Who is signed in. Only a public view has to ask whether anybody is."""
+    account: Account = g.viewer
+    return account
+
+
+def taught(course_id: int) -> Course:
+    """The course, if the viewer teaches it. Otherwise there is no such page."""
+    return course_as(db(), viewer(), course_id, Role.INSTRUCTOR)
+
+
+def typed(field: str) -> str:
+    return request.form.get(field, "")
+
+
+@contextmanager
+def showing_refusal() -> Iterator[None]:
+    """If the block is refused, the view carries on, and its page shows why beside the field."""
+    try:
+        yield
+    except Refused as refusal:
+        g.refusal = refusal
+
+
+def page(template: str, status: int = 200, /, **values: object) -> Reply:
+    html = render_template(template, viewer=g.get("viewer"), **values)
+    return Response(html, 422 if status == 200 and "refusal" in g else status)
+
+
+def go(endpoint: str, **values: int | str) -> Reply:
+    return redirect(url_for(endpoint, **values), 303)  # type: ignore[arg-type]
+
+
+def csv_download(content: bytes | str, name: str) -> Reply:
+    response = Response(content, mimetype="text/csv")
+    response.headers.set("Content-Disposition", "attachment", filename=name)
+    return response

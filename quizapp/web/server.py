@@ -1,0 +1,101 @@
+"""Runs the site on granian."""
+
+import errno
+import multiprocessing
+import os
+import socket
+import sys
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from wsgiref.types import WSGIApplication
+
+from granian import Granian
+from granian.constants import Interfaces
+from granian.log import LogLevels
+
+from quizapp.course.database import Database
+from quizapp.course.site import Site
+from quizapp.errors import QuizappError
+
+THREADS = 4  # in each worker, so that one wait for the disk or a password holds up nobody else
+
+
+@dataclass(frozen=True)
+class Address:
+    ip: str
+    port: int
+
+    @property
+    def reachable_ip(self) -> str:
+        """One that this machine can connect to, when the server listens on all."""
+        return {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.ip, self.ip)
+
+    @property
+    def url(self) -> str:
+        ip = self.reachable_ip
+        return f"http://[{ip}]:{self.port}" if ":" in ip else f"http://{ip}:{self.port}"
+
+
+def free_address(host: str, port: int) -> Address:
+    """Checks by binding, as granian would silently share a port with another of its kind."""
+    try:
+        family, *_, where = min(socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))
+        with socket.socket(family) as probe:
+            if sys.platform != "win32":  # where this would allow binding a port in use
+                probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            probe.bind(where)
+            return Address(*probe.getsockname()[:2])
+    except UnicodeError:
+        raise QuizappError(f"{host!r} is not a host name") from None
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise QuizappError(f"port {port} is in use; choose another with --port") from None
+        raise QuizappError(f"cannot listen on {host} port {port}: {error.strerror}") from None
+
+
+def run(
+    site: Site, address: Address, workers: int, on_ready: Callable[[], None], *, demo: bool = False
+) -> None:
+    """Serves until Ctrl-C or SIGTERM. `on_ready` is called once connections are accepted."""
+    server = Granian(
+        "quizapp",
+        address=address.ip,
+        port=address.port,
+        interface=Interfaces.WSGI,
+        workers=workers,
+        blocking_threads=THREADS,
+        backlog=8192,
+        log_level=LogLevels.error,
+        respawn_failed_workers=True,
+        workers_kill_timeout=5,
+    )
+    threading.Thread(target=_announce, args=(address, on_ready), daemon=True).start()
+    server.serve(target_loader=partial(_start_worker, site, demo), wrap_loader=False)
+
+
+def _announce(address: Address, on_ready: Callable[[], None]) -> None:
+    while True:
+        try:
+            socket.create_connection((address.reachable_ip, address.port), timeout=1).close()
+        except OSError:
+            time.sleep(0.02)
+        else:
+            return on_ready()
+
+
+def _start_worker(site: Site, demo: bool) -> WSGIApplication:
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    # Imported here so that the supervising process carries neither Flask nor scipy.
+    from quizapp.web.app import create_app
+
+    return create_app(Database(site.url), site.secret, demo=demo)
+
+
+def _exit_with_parent() -> None:
+    """A worker that outlived a killed server would hold its port."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
