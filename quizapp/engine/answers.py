@@ -14,6 +14,7 @@ MAX_LENGTH = 200
 LOOSEST_BOUND = 0.001  # a smaller probability may be given as "<0.001"
 
 _DECISIONS = {"yes": True, "y": True, "true": True, "no": False, "n": False, "false": False}
+_ORDINARY = re.compile(r"-?[0-9]+(\.[0-9]+)?")  # most answers, which need no cleaning
 _LABEL = re.compile(r".*(?<![<>!])=|[^\d:<>]+:|[^\d<>]+(?=<)")  # p = , p-value: , p <
 
 
@@ -29,6 +30,8 @@ def read(step: Step, text: str, unit: str = "") -> Answer | None:
     """The answer, or None for a blank. Raises Unreadable where the student must be asked again."""
     if len(text) > MAX_LENGTH:
         raise Unreadable(f"This is too long: an answer may have at most {MAX_LENGTH} characters.")
+    if step.kind is Kind.NUMBER and _ORDINARY.fullmatch(text):
+        return _exactly(Decimal(text))
     if not (text := typed.normalised(text)):
         return None
     text = text.removesuffix(".")
@@ -63,13 +66,16 @@ def check_range(step: Step, answer: Answer) -> None:
     )
 
 
+def _exactly(digits: Decimal) -> Answer:
+    return Answer(float(digits) + 0.0, show(float(digits)), digits)
+
+
 def _number(text: str) -> Answer:
     percent = text.endswith("%")
     text = text.removesuffix("%").strip()
 
     if (digits := typed.plain_number(text)) is not None:
-        digits = digits.scaleb(-2) if percent else digits
-        return Answer(float(digits) + 0.0, show(float(digits)), digits)
+        return _exactly(digits.scaleb(-2) if percent else digits)
 
     try:
         value = typed.arithmetic(text)({})

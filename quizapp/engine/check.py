@@ -22,7 +22,7 @@ LEAST_NAMED = 0.99
 LEAST_DECIDED = 0.3  # the share of variants in which a decision goes its rarer way
 EXACT_FROM = 1000  # with fewer cases, a share is a fault only where chance cannot explain it
 
-_MISPRINT = re.compile(r"\b(?:nan|inf)\b|(?<![\w)] )(?<![\w)])-0(?:\.0+)?(?![\d.])")
+_MISPRINT = re.compile(r"\b(?:nan|inf)\b|(?<![\w)])-0(?:\.0+)?(?!\.?\d)")
 
 
 @dataclass
@@ -34,6 +34,8 @@ class Report:
     mistaken: int = 0
     mistaken_passed: int = 0
     mistaken_named: int = 0
+    mistaken_carried: int = 0  # every other step earned its credit
+    uncarried: str = ""  # an example
     yes: Counter[str] = field(default_factory=Counter)
     faults: dict[str, str] = field(default_factory=dict)  # each kind, with its first example
 
@@ -60,6 +62,8 @@ def check(problem: Problem, draws: int) -> Report:
     if _falls_short(report.mistaken_named, report.mistaken, LEAST_NAMED):
         [(worst, times)] = unnamed.most_common(1)
         report.fault(f"mistakes go unnamed too often: `{worst}` {times} times")
+    if _falls_short(report.mistaken_carried, report.mistaken, LEAST_NAMED):
+        report.fault("mistakes too often cost the later steps their credit", report.uncarried)
     for step in problem.asked:
         yes = report.yes[step.name]
         if step.kind is Kind.DECISION and _falls_short(min(yes, draws - yes), draws, LEAST_DECIDED):
@@ -103,10 +107,15 @@ def _play_mistaken(variant: Variant, seed: int, report: Report) -> Iterator[str]
     rng = Random(seed)
     for step, slip in simulated.possible_slips(variant):
         answers = simulated.work(variant, rng, slip)
-        result = mark(variant, answers).steps[step.name]
+        marks = dict(mark(variant, answers).steps)
+        result = marks.pop(step.name)
         if result.verdict in (Verdict.UNREADABLE, Verdict.BLANK):  # an impossible value
             continue
         report.mistaken += 1
+        lost = [n for n, m in marks.items() if m.read_as and not m.credit]
+        report.mistaken_carried += not lost
+        if lost:
+            report.uncarried = f"`{slip.mistake}` at steps.{lost[0]}; {_example(seed, answers)}"
         if result.credit:
             report.mistaken_passed += 1
             report.fault(f"`{slip.mistake}` passes at steps.{step.name}", _example(seed, answers))

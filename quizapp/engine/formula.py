@@ -68,6 +68,8 @@ class Formula:
         """The formula's value, which is always finite."""
         try:
             value = self.evaluate(values)
+            if type(value) is float and math.isfinite(value):
+                return value
             if isinstance(value, np.generic):
                 value = value.item()
             if isinstance(value, np.ndarray):
@@ -178,6 +180,9 @@ class _Compiler:
                 type(op) in _OPERATORS
             ):
                 apply, (left, right) = _OPERATORS[type(op)], each(first, second)
+                if isinstance(second, ast.Constant):  # as in `n - 1`: common enough to save a call
+                    constant = right({})
+                    return lambda v: apply(left(v), constant)
                 return lambda v: apply(left(v), right(v))
             case ast.Compare(first, ops, rest) if all(type(op) in _OPERATORS for op in ops):
                 relations, parts = [_OPERATORS[type(op)] for op in ops], each(first, *rest)

@@ -3,15 +3,28 @@
 Honest rounding passes, an early slip is carried forward, and a known mistake is named.
 """
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
+from functools import partial
+
+import numpy as np
 
 from quizapp.engine import answers, prose
 from quizapp.engine.answers import Answer
 from quizapp.engine.catalogue import TOO_COARSE
 from quizapp.engine.marks import CAP, Mark, Marking, Verdict
 from quizapp.engine.problem import Kind, Method, Slip, Step
-from quizapp.engine.routes import ENDS, EVERY, Routes, carried, span, tolerance
+from quizapp.engine.routes import (
+    BOUNDS,
+    ENDS,
+    EVERY,
+    UNROUNDED,
+    Outcome,
+    Routes,
+    carried,
+    span,
+    tolerance,
+)
 from quizapp.engine.typed import Unreadable
 from quizapp.engine.variant import Variant
 
@@ -27,9 +40,8 @@ _BASELESS = "This agrees with your own working, but that working earns no credit
 _CONTRADICTS = "This does not agree with your own working above."
 _UNSUPPORTED = "A decision earns credit only with working that supports it."
 
-Fit = Callable[[Step, Answer, Collection[float]], bool]
 
-
+@np.errstate(all="ignore")
 def mark(variant: Variant, typed: Mapping[str, str]) -> Marking:
     """Mark what was typed for each asked step. A step left out is a blank."""
     script = _Script(variant)
@@ -49,17 +61,19 @@ class _Script:
 
     def __init__(self, variant: Variant) -> None:
         self.variant = variant
-        self.own = Routes(variant.problem, variant.values, ENDS)
-        self.ends = Routes(variant.problem, variant.values, ENDS)
-        self.every = Routes(variant.problem, variant.values, EVERY)
+        routes = partial(Routes, variant.problem, variant.values)
+        self.ends, self.every = routes(ENDS), routes(EVERY)  # from the givens alone
+        self.own = routes(UNROUNDED)  # from the student's answers, as typed or unrounded
+        self.loose = routes(BOUNDS)  # from anything that rounds to them
         self.marks: dict[str, Mark] = {}
         self.astray: set[str] = set()  # steps whose value is not an honest one
         self.unexplained: set[str] = set()  # of those, the errors that no mistake explains
         self.named: set[Method] = set()
 
     def mark(self, step: Step, text: str) -> None:
+        unit = step.unit and prose.plain(step.unit, self.variant.shown)
         try:
-            answer = answers.read(step, text, prose.plain(step.unit, self.variant.shown))
+            answer = answers.read(step, text, unit)
             # Supplied givens are not screened, so their key may itself lie outside the range.
             if answer and self.variant.values[step.name] in step.range:
                 answers.check_range(step, answer)
@@ -74,54 +88,59 @@ class _Script:
             self.number(step, answer)
 
     def number(self, step: Step, answer: Answer) -> None:
-        own = self.own.results(step)
-        after_error = bool(step.upstream & self.astray)
-        if (not after_error and _near(step, answer, own)) or self.is_honest(step, answer):
+        after_error = not self.astray.isdisjoint(step.upstream)
+        own = _matches(step, answer, self.own.results(step))
+        if honest := ([] if after_error else own) or self.honest_matches(step, answer):
             self.record(step, answer, Verdict.CORRECT, 1.0, _CORRECT)
-            return self.carry(step, answer, {*own, self.variant.values[step.name]})
+            return self.carry(step, answer, own or honest)
 
-        self.astray.add(step.name)
         # An exact match to the student's own numbers outranks one that needs further rounding.
-        for fits in (_near, _between):
-            if after_error and fits(step, answer, own):
-                return self.follow(step, answer)
-            if self.diagnose(step, answer, fits):
-                return None
+        self.astray.add(step.name)
+        if own:
+            return self.follow(step, answer, own)
+        outcomes = self.mistakes(step)
+        if fitting := [each for each in outcomes if _matches(step, answer, each.results)]:
+            return self.diagnose(step, answer, fitting)
+
+        if after_error and _close(step, answer, self.own.results(step)):
+            loose = self.loose.results(step)
+            if _between(step, answer, loose):
+                return self.follow(step, answer, loose)
+        close = (self.loose.mistaken(o.slip) for o in outcomes if _close(step, answer, o.results))
+        if fitting := [each for each in close if _between(step, answer, each.results)]:
+            return self.diagnose(step, answer, fitting)
         return self.unexplained_error(step, answer, after_error)
 
-    def is_honest(self, step: Step, answer: Answer) -> bool:
-        ends = {self.variant.values[step.name], *self.ends.results(step)}
-        if _near(step, answer, ends):
-            return True
+    def honest_matches(self, step: Step, answer: Answer) -> list[float]:
+        ends = [self.variant.values[step.name], *self.ends.results(step)]
+        if matches := _matches(step, answer, ends):
+            return matches
         # Listing every route is slow, and needless for an answer far outside the extreme ones.
         low, high = min(ends), max(ends)
-        margin = (high - low) / 4
-        return _between(step, answer, (low - margin, high + margin)) and _near(
-            step, answer, self.every.results(step)
-        )
+        if _between(step, answer, (low - (high - low), high + (high - low))):
+            return _matches(step, answer, self.every.results(step))
+        return []
 
-    def follow(self, step: Step, answer: Answer) -> None:
+    def follow(self, step: Step, answer: Answer, results: Collection[float]) -> None:
         if step.upstream & self.unexplained and any(
-            _near(step, answer, self.own.mistaken(slip)[0]) for slip in self.slips(step)
+            _matches(step, answer, outcome.results) for outcome in self.mistakes(step)
         ):
             self.record(step, answer, Verdict.FOLLOWS, 0.0, _TELLS_NOTHING)
         else:
             self.record(step, answer, Verdict.FOLLOWS, 1.0, _FOLLOWS)
-        self.carry(step, answer, self.own.results(step))
+        self.carry(step, answer, results)
 
-    def slips(self, step: Step) -> list[Slip]:
-        """The mistakes that this student could still make at this step."""
-        values = self.variant.values
-        return [s for s in step.slips if s.method not in self.named and s.applies(values)]
+    def mistakes(self, step: Step) -> list[Outcome]:
+        """What each mistake that this student could still make gives on their own numbers."""
+        return [
+            self.own.mistaken(slip)
+            for slip in step.slips
+            if slip.method not in self.named and slip.applies(self.variant.values)
+        ]
 
-    def diagnose(self, step: Step, answer: Answer, fits: Fit) -> bool:
+    def diagnose(self, step: Step, answer: Answer, fitting: list[Outcome]) -> None:
         """Mark an answer that a mistake fits. If two different ones fit, neither is named."""
-        outcomes = ((slip, *self.own.mistaken(slip)) for slip in self.slips(step))
-        fitting = [outcome for outcome in outcomes if fits(step, answer, outcome[1])]
-        if not fitting:
-            return False
-
-        if len({slip.mistake for slip, _, _ in fitting}) > 1:
+        if len({outcome.slip.mistake for outcome in fitting}) > 1:
             self.record(step, answer, Verdict.WRONG, 0.0, _WRONG)
         else:
             slip, _, changed = fitting[0]
@@ -129,10 +148,11 @@ class _Script:
             # A slip in an unasked step costs once, however many asked steps it reaches.
             self.named.add(slip.method)
             for name, values in changed.items():
+                rounded = carried(self.variant.problem.steps[name], values, BOUNDS)
                 self.own.hold(name, {*self.own.held(name), *values})
+                self.loose.hold(name, {*self.loose.held(name), *rounded})
                 self.astray.add(name)
-        self.carry(step, answer, set().union(*(results for _, results, _ in fitting)))
-        return True
+        self.carry(step, answer, fitting[0].results, fitting[0].slip)
 
     def unexplained_error(self, step: Step, answer: Answer, after_error: bool) -> None:
         right = {self.variant.values[step.name], *self.own.results(step)}
@@ -150,6 +170,7 @@ class _Script:
     def decision(self, step: Step, answer: Answer) -> None:
         """A decision is judged on the student's own working, so that a guess earns nothing."""
         self.own.hold(step.name, [answer.value])
+        self.loose.hold(step.name, [answer.value])
         answered = [m for m in step.methods if all(self.marks[n].read_as for n in m.rests_on)]
         sound = [m for m in answered if all(map(self.is_sound, m.rests_on))]
         if not answered:
@@ -166,25 +187,34 @@ class _Script:
         self.astray.add(step.name)
         if answered[0] not in sound and agrees(answered[0]):
             return self.record(step, answer, Verdict.FOLLOWS, 0.0, _BASELESS)
-        if answered[0] not in sound or not self.diagnose(step, answer, _near):
-            self.record(step, answer, Verdict.WRONG, 0.0, _CONTRADICTS if step.rests_on else _WRONG)
-            self.unexplained.add(step.name)
-        return None
+        fitting = [each for each in self.mistakes(step) if answer.value in each.results]
+        if answered[0] in sound and fitting:
+            return self.diagnose(step, answer, fitting)
+        self.unexplained.add(step.name)
+        return self.record(step, answer, Verdict.WRONG, 0.0, _CONTRADICTS)
 
     def is_sound(self, name: str) -> bool:
         """Whether an answer is correct, follows with credit, or is a known mistake."""
         mark = self.marks[name]
         return mark.credit > 0 or (mark.mistake is not None and name not in self.unexplained)
 
-    def carry(self, step: Step, answer: Answer, results: Collection[float]) -> None:
+    def carry(
+        self, step: Step, answer: Answer, results: Collection[float], slip: Slip | None = None
+    ) -> None:
         """Carry forward what was typed, and the unrounded numbers that may lie behind it."""
-        behind = [result for result in results if _near(step, answer, [result])]
-        if behind:
-            behind = [behind[0], *carried(step, behind, ENDS)]
-        elif answer.digits is not None and step.kind is Kind.NUMBER:
-            half = min(step.precision.unit(answer.value), _last_digit(answer)) / 2
-            behind = [v for v in (answer.value - half, answer.value + half) if v in step.range]
-        self.own.hold(step.name, {answer.value / 2 if answer.is_bound else answer.value, *behind})
+        typed = answer.value / 2 if answer.is_bound else answer.value
+        matches = _matches(step, answer, results)
+        self.own.hold(step.name, {typed, *matches[:1]})
+
+        def behind() -> list[float]:
+            half = min(step.precision.unit(typed), _last_digit(answer)) / 2
+            low, high = (typed - half, typed + half) if step.kind is Kind.NUMBER else (typed, typed)
+            if not results:
+                return [low, typed, high]
+            worked = self.loose.mistaken(slip).results if slip else self.loose.results(step)
+            return [typed, *matches, *(min(max(low, value), high) for value in worked)]
+
+        self.loose.start_from(step.name, behind)
 
     def name(self, step: Step, answer: Answer, mistake: str) -> None:
         explanation = self.variant.problem.mistakes[mistake].explanation
@@ -196,22 +226,27 @@ class _Script:
         self.marks[step.name] = Mark(verdict, credit, None, why, answer.read_as, step.weight)
 
 
-def _near(step: Step, answer: Answer, values: Collection[float]) -> bool:
-    """Whether the answer is one of these values, rounded."""
+def _matches(step: Step, answer: Answer, values: Collection[float]) -> list[float]:
+    """Those of the values that the answer may be a rounding of."""
+    typed = answer.value
     if answer.is_bound:
-        return any(value < answer.value for value in values)
-    if step.precision.significant:
-        if answer.value == 0:
-            return 0 in values
-        return any(v and abs(v - answer.value) <= tolerance(step, v) for v in values)
-    within = tolerance(step, answer.value)
-    return any(abs(value - answer.value) <= within for value in values)
+        return [value for value in values if value < typed]
+    if step.precision.significant:  # 0 has no significant figures, so it matches only itself
+        return [v for v in values if abs(v - typed) <= (tolerance(step, v) if v and typed else 0)]
+    within = tolerance(step, typed)
+    return [value for value in values if abs(value - typed) <= within]
+
+
+def _close(step: Step, answer: Answer, values: Collection[float]) -> bool:
+    """Whether other rounding on the way could conceivably turn one of these into the answer."""
+    reach = abs(answer.value) / 20 + 30 * tolerance(step, answer.value)
+    return any(abs(value - answer.value) <= reach for value in values)
 
 
 def _between(step: Step, answer: Answer, values: Collection[float]) -> bool:
     """Whether the answer lies among these values, rounded."""
     if not values or answer.is_bound or (step.precision.significant and answer.value == 0):
-        return _near(step, answer, values)
+        return bool(_matches(step, answer, values))
     low, high = span(step, values)
     return low <= answer.value <= high
 

@@ -26,7 +26,7 @@ class Precision:
 
     def unit(self, value: float) -> float:
         """One in the last digit kept."""
-        return 10.0 ** -self.places(value)
+        return 10.0 ** -(self.places(value) if self.significant else self.digits)
 
     def show(self, value: float, extra: int = 0) -> str:
         """`value` rounded half up, with `extra` more digits than asked."""
@@ -63,7 +63,8 @@ def tidy(value: float) -> float:
 
 def show(value: float) -> str:
     """`value` in full, as a person would write it: 12, 0.00003, 4.1e-18."""
-    return _text(Decimal(f"{value:.14g}"))
+    text = f"{value + 0.0:.14g}"
+    return _text(Decimal(text)) if "e" in text else text
 
 
 def show_all(values: Iterable[float]) -> list[str]:

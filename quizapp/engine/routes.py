@@ -5,23 +5,41 @@ may use printed tables, and may mix all of these. So a step has a set of values,
 """
 
 import math
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import pairwise, product
-
-import numpy as np
+from typing import NamedTuple
 
 from quizapp.engine.formula import UNDEFINED, Values
 from quizapp.engine.problem import Kind, Method, Problem, Slip, Step
 from quizapp.engine.rounding import nearest
 
 # An honest answer is within half a unit of its route. The rest is room for the routes that keep
-# more than MORE_DIGITS further digits, which are not listed.
+# four or more further digits, which are not listed.
 TOLERANCE = 0.6
-MORE_DIGITS = 3
-
-ENDS = 2  # follow only the lowest and highest value of each step: quick, and bounds the rest
-EVERY = 2000
 MAX_WORK = 100_000  # arithmetic operations for one formula; past it the routes are thinned evenly
+
+
+@dataclass(frozen=True, slots=True)
+class Detail:
+    """How many of the routes to follow."""
+
+    most: int  # values of each step
+    further_digits: tuple[int, ...]  # the roundings of each value, beyond the stated precision
+
+
+UNROUNDED = Detail(2, ())
+ENDS = Detail(2, (0, 1))  # the lowest and the highest: quick, and the rest lie between or close by
+BOUNDS = Detail(2, (0, 1, 2, 3))
+EVERY = Detail(2000, (0, 1, 2, 3))
+
+Held = Mapping[str, Sequence[float]]
+
+
+class Outcome(NamedTuple):
+    slip: Slip
+    results: set[float]
+    changed: Held  # what the unasked steps held on the way
 
 
 def tolerance(step: Step, value: float) -> float:
@@ -37,35 +55,46 @@ def span(step: Step, values: Collection[float]) -> tuple[float, float]:
     return low - tolerance(step, low), high + tolerance(step, high)
 
 
-def carried(step: Step, results: Collection[float], most: int) -> list[float]:
-    """Up to `most` of the values that a student with these results may use in later steps."""
-    values = set(_thinned(sorted(results), most))
-    if step.kind is Kind.NUMBER:
-        for result in tuple(values):
-            places = step.precision.places(result)
-            for kept in range(places, places + MORE_DIGITS + 1):
-                values.update(nearest(result, kept))
-    return _thinned(sorted(value for value in values if value in step.range), most)
+def carried(step: Step, results: Collection[float], detail: Detail) -> Sequence[float]:
+    """The values that a student with these results may use in later steps."""
+    values = _thinned(sorted(results), detail.most)
+    if detail.further_digits and step.kind is Kind.NUMBER:
+        roundings = set(values)
+        for value in values:
+            places = step.precision.places(value)
+            for further in detail.further_digits:
+                roundings.update(nearest(value, places + further))
+        values = sorted(roundings)
+    if values and not (values[0] in step.range and values[-1] in step.range):
+        values = [value for value in values if value in step.range]
+    return _thinned(values, detail.most)
 
 
 class Routes:
-    """Evaluates the steps of one variant, following up to `most` values of each."""
+    """Evaluates the steps of one variant, when they are first needed. Silence numpy around it."""
 
-    def __init__(self, problem: Problem, values: Values, most: int) -> None:
+    def __init__(self, problem: Problem, values: Values, detail: Detail) -> None:
         self._steps = problem.steps
         self._values = dict(values)
-        self._most = most
+        self._detail = detail
         self._held: dict[str, Sequence[float]] = {}
+        self._sources: dict[str, Callable[[], Collection[float]]] = {}
         self._results: dict[str, set[float]] = {}
 
     def hold(self, name: str, values: Iterable[float]) -> None:
         """Carry these values of a step into later steps, in place of its own results."""
         self._held[name] = sorted(values)
 
+    def start_from(self, name: str, source: Callable[[], Collection[float]]) -> None:
+        """As `hold`, but for results that are still to be rounded, and found only if needed."""
+        self._sources[name] = source
+        self._held.pop(name, None)
+
     def held(self, name: str) -> Sequence[float]:
         if name not in self._held:
             step = self._steps[name]
-            self._held[name] = carried(step, self.results(step), self._most)
+            results = self._sources[name]() if name in self._sources else self.results(step)
+            self._held[name] = carried(step, results, self._detail)
         return self._held[name]
 
     def results(self, step: Step) -> set[float]:
@@ -74,27 +103,31 @@ class Routes:
             self._results[step.name] = self.by(step, step.methods, {})
         return self._results[step.name]
 
-    def mistaken(self, slip: Slip) -> tuple[set[float], dict[str, Sequence[float]]]:
-        """The results with one formula swapped, and what the unasked steps held on the way."""
-        path = [self._steps[name] for name in slip.path]
+    def mistaken(self, slip: Slip) -> Outcome:
+        """The results with one formula swapped."""
         changed: dict[str, Sequence[float]] = {}
-        results = self.by(path[0], [slip.method], changed)
-        for before, step in pairwise(path):
-            changed[before.name] = carried(before, results, self._most)
-            results = self.by(step, step.methods[:1], changed)
-        return results, changed
+        tables = self._detail is not UNROUNDED
+        results = self.by(self._steps[slip.path[0]], [slip.method], changed, tables)
+        for before, name in pairwise(slip.path):
+            step = self._steps[name]
+            changed[before] = carried(self._steps[before], results, self._detail)
+            results = self.by(step, step.methods[:1], changed, tables)
+        return Outcome(slip, results, changed)
 
-    @np.errstate(all="ignore")
     def by(
-        self, step: Step, methods: Iterable[Method], changed: Mapping[str, Sequence[float]]
+        self, step: Step, methods: Iterable[Method], changed: Held, tables: bool = True
     ) -> set[float]:
         """The results of these methods. A route on which one has no value is left out."""
         values, results = self._values, set()
         for method in methods:
-            inputs = [changed[n] if n in changed else self.held(n) for n in method.inputs]
-            for numbers in product(*_affordable(inputs, method)):
-                values.update(zip(method.inputs, numbers, strict=True))
-                for reading in method.readings:
+            names, readings = method.inputs, method.readings if tables else method.readings[:1]
+            inputs = [changed[name] if name in changed else self.held(name) for name in names]
+            if self._detail is EVERY or len(inputs) > 3:
+                inputs = _affordable(inputs, method)
+            for numbers in product(*inputs):
+                for index, name in enumerate(names):
+                    values[name] = numbers[index]
+                for reading in readings:
                     try:
                         result = float(reading.evaluate(values))
                     except UNDEFINED:
@@ -107,18 +140,18 @@ class Routes:
 
 
 def _affordable(inputs: list[Sequence[float]], method: Method) -> list[Sequence[float]]:
-    limit = max(MAX_WORK // (method.formula.cost * len(method.readings)), ENDS ** len(inputs))
+    limit = max(MAX_WORK // (method.formula.cost * len(method.readings)), 2 ** len(inputs))
     while math.prod(map(len, inputs)) > limit:
         longest = max(range(len(inputs)), key=lambda i: len(inputs[i]))
-        inputs[longest] = _thinned(inputs[longest], max(ENDS, len(inputs[longest]) * 2 // 3))
+        inputs[longest] = _thinned(inputs[longest], max(2, len(inputs[longest]) * 2 // 3))
     return inputs
 
 
-def _thinned(ordered: Sequence[float], most: int) -> list[float]:
+def _thinned(ordered: Sequence[float], most: int) -> Sequence[float]:
     """At most `most` of the values, spread evenly, both ends among them."""
     if len(ordered) <= most:
-        return list(ordered)
-    if most == ENDS:
+        return ordered
+    if most == 2:
         return [ordered[0], ordered[-1]]
     gap = (ordered[-1] - ordered[0]) / (most - 1)
     kept = [ordered[0]]

@@ -3,6 +3,8 @@
 from collections.abc import Collection
 from itertools import combinations
 
+import numpy as np
+
 from quizapp.engine.formula import Values
 from quizapp.engine.problem import Kind, Problem, Step
 from quizapp.engine.rounding import nearest
@@ -11,6 +13,7 @@ from quizapp.engine.routes import ENDS, EVERY, Routes, span
 Spans = list[tuple[float, float]]
 
 
+@np.errstate(all="ignore")
 def flaw(problem: Problem, values: Values) -> str | None:
     """Why a variant with these givens and this key must be redrawn, or None if it is fair."""
     for condition in problem.require:
@@ -42,7 +45,7 @@ def _flaw_in(step: Step, routes: Routes, values: Values) -> str | None:
     for slip in step.slips:
         if not slip.applies(values):
             continue
-        results, _ = routes.mistaken(slip)
+        results = routes.mistaken(slip).results
         spans = _spans(step, [result for result in results if result in step.range])
         if _overlap(spans, passing):
             return f"the mistake `{slip.mistake}` would pass"

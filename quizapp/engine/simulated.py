@@ -54,12 +54,13 @@ def work(
     values: dict[str, Any] = dict(variant.shown)
     tables = rng.choice(["software", "software", "four places", "printed", "printed, backwards"])
     always_rounds = rng.choice([True, False, None])  # None: decides afresh at each step
+    erring = bool(slip or fumble)  # then the decision goes by the last number worked out
     typed: Answers = {}
 
     for step in variant.problem.steps.values():
         if slip and slip.path[0] == step.name:
             method = slip.method
-        elif slip and step.name in slip.path:
+        elif (slip and step.name in slip.path) or (erring and step.kind is Kind.DECISION):
             method = step.methods[0]
         else:
             method = rng.choice(step.methods)

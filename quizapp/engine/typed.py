@@ -40,7 +40,7 @@ _WORDS = {"ln": "log", "√": "sqrt", "^": "**", "x": "*", "e": repr(math.e), "p
 def normalised(text: str) -> str:
     """Lower case, with ASCII digits and signs, single spaces and nothing invisible."""
     # Compatibility folding would turn 10⁻⁴ into 10-4, and 1½ into 11/2.
-    text = _SUPERSCRIPTS.sub(lambda power: f"^({power[0]})", text)
+    text = _SUPERSCRIPTS.sub(lambda power: f"^{power[0]} ", text)
     text = _VULGAR_FRACTION.sub(lambda fraction: f" {fraction[0]}", text)
     text = unicodedata.normalize("NFKC", text).translate(_SIGNS).lower()
     if not text.isascii():

@@ -119,7 +119,7 @@ class _Writer:
         negative = first.startswith("-") and not (
             isinstance(left, ast.BinOp) and isinstance(left.op, ast.Add | ast.Sub)
         )
-        if binds < _PRODUCT and not negative:
+        if (binds < _PRODUCT and not negative) or first.startswith(r"\sum"):
             first = _bracketed(first)
         second = self.at(_PRODUCT, right)
         # Side by side, a number would run into the digits before it, and 2½ is not 2 × ½.

@@ -79,11 +79,11 @@ def supply(problem: Problem, given: Mapping[str, Any], seed: int = 0) -> Variant
     """A variant with a textbook's numbers, unscreened. What is left out is derived or drawn."""
     fixed = _checked(problem, given)
     try:
-        values = _drawn(problem, fixed, np.random.default_rng(seed))
-        _solved(problem, values)
+        variant = _variant(problem, _drawn(problem, fixed, np.random.default_rng(seed)))
+        _ = variant.values  # so that givens with no key are refused here
     except FormulaError as error:
         raise ProblemError(f"{problem.id} cannot use these givens: {error}") from None
-    return _variant(problem, values)
+    return variant
 
 
 def restore(problem: Problem, given: Mapping[str, Any]) -> Variant:
