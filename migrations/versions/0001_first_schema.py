@@ -48,6 +48,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name="pk_revision"),
         sa.UniqueConstraint("hash", name="uq_revision_hash"),
     )
+    op.create_index("ix_revision_problem", "revision", ["problem"])
     op.create_table(
         "link",
         sa.Column("token_hash", sa.Text(), nullable=False),

@@ -1,7 +1,7 @@
 """A site's data folder: its database and its secret."""
 
 import secrets
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -29,7 +29,8 @@ def prepare(folder: Path, database_url: str | None = None) -> Site:
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             if not any(folder.iterdir()):  # a folder with other uses keeps its permissions
-                folder.chmod(0o700)
+                with suppress(PermissionError):  # as does one that is somebody else's
+                    folder.chmod(folder.stat().st_mode & 0o700)
             if db.file:
                 db.file.touch(mode=0o600)
             schema.upgrade(db)

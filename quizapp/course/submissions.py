@@ -112,12 +112,15 @@ def _is_second_guess(step: Step, earlier: Marking, later: Marking) -> bool:
     before, after = earlier.steps, later.steps
     if step.kind is not Kind.DECISION or before[step.name].verdict is not Verdict.WRONG:
         return False
-    had_credit = all(before[name].credit for name in step.rests_on)
-    # A named mistake has no credit of its own, yet a decision that follows from it does.
-    only_flipped = before[step.name].read_as != after[step.name].read_as and all(
-        before[name].read_as == after[name].read_as != "" for name in step.rests_on
-    )
-    return after[step.name].credit > 0 and (had_credit or only_flipped)
+    if not after[step.name].credit or before[step.name].read_as == after[step.name].read_as:
+        return False
+
+    def was_enough(name: str) -> bool:
+        # A named mistake has no credit of its own, yet a decision that follows from it does.
+        unchanged = before[name].read_as == after[name].read_as
+        return before[name].credit > 0 or (unchanged and before[name].mistake is not None)
+
+    return any(all(map(was_enough, method.rests_on)) for method in step.methods)
 
 
 def _count(db: Database, work: Work, new_try: Try, solved: bool) -> Work | None:

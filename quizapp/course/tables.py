@@ -106,7 +106,7 @@ revision = Table(
     "revision",
     metadata,
     Column("id", Integer, primary_key=True),
-    Column("problem", Text, nullable=False),
+    Column("problem", Text, nullable=False, index=True),
     Column("title", Text, nullable=False),
     Column("source", Text, nullable=False),
     Column("hash", Text, nullable=False, unique=True),

@@ -1,5 +1,6 @@
 """Reads and shows times in a course's named zone. They are stored in UTC."""
 
+import re
 from datetime import UTC, date, datetime, time
 from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
@@ -27,13 +28,11 @@ def read_due(day: str, hour: str, zone: str) -> datetime | None:
         raise Refused("Write the date as year-month-day, like 2030-10-25.", "due_date") from None
     if due_day.year not in YEARS:
         raise Refused(f"Choose a year from {YEARS[0]} to {YEARS[-1]}.", "due_date")
-    try:
-        hours, minutes, *_ = (hour.strip() or END_OF_DAY).split(":")
-        due_time = time(int(hours), int(minutes))
-    except (ValueError, OverflowError):
-        raise Refused("Write the time on the 24-hour clock, like 17:00.", "due_time") from None
+    clock = re.fullmatch(r"([01]?\d|2[0-3])[:.]([0-5]\d)(:00)?", hour.strip() or END_OF_DAY)
+    if clock is None:
+        raise Refused("Write the time on the 24-hour clock, like 17:00.", "due_time")
 
-    local = datetime.combine(due_day, due_time, ZoneInfo(zone))
+    local = datetime.combine(due_day, time(int(clock[1]), int(clock[2])), ZoneInfo(zone))
     first, second = (local.replace(fold=fold).astimezone(UTC) for fold in (0, 1))
     if first != second:
         fate = "happens twice" if first < second else "does not exist"

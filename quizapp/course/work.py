@@ -188,8 +188,10 @@ def _load(db: Database, query: Executable, ids: Mapping[str, int]) -> Work:
         graded = connection.execute(_TRIES, which).all() if row.tries_used else ()
 
     tries = {  # a later grade of the same try replaces an earlier one
-        number: Try(number, answers, Marking.from_json(marks), at)
-        for number, answers, at, marks in graded
+        each.try_number: Try(
+            each.try_number, each.answers, Marking.from_json(each.marks), each.submitted_at
+        )
+        for each in graded
     }
     revision = Revision(row.revision_id, row.hash)
     return Work(

@@ -57,6 +57,7 @@ def preview_page(problem: Problem, **place: object) -> Reply:
     seed = request.args.get("seed", 1, type=int) % 10**9
     variant = draw(problem, seed)
     answers = answers_to(variant, typed_answers())
+    named = dict.fromkeys(slip.mistake for step in problem.asked for slip in step.slips)
     return page(
         "problems/preview.html",
         sheet=Sheet.of(variant),
@@ -64,5 +65,6 @@ def preview_page(problem: Problem, **place: object) -> Reply:
         answers=answers,
         marking=mark(variant, answers) if request.method == "POST" else None,
         solution=work_out(variant),
+        mistakes=[problem.mistakes[name] for name in named],
         **place,
     )

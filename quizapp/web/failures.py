@@ -13,6 +13,7 @@ from quizapp.web.sheet import typed_answers
 
 pages = Blueprint("failures", __name__)
 
+_MAX_DISCARDED_MB = 64
 _STALE = "This page was opened before you last signed in or out, or cookies are blocked."
 
 
@@ -22,7 +23,8 @@ def signed_out(_error: HTTPException) -> Reply:
         return go("accounts.sign_in", next=request.full_path.removesuffix("?"))
     if request.endpoint == "work.answer" and request.view_args:
         return accounts.sign_in_page(401, request.view_args["variant_id"])
-    return go("accounts.sign_in")
+    g.refusal = Refused("Your sign-in had ended, so nothing was changed.")
+    return accounts.sign_in_page(401)
 
 
 @pages.app_errorhandler(CSRFError)
@@ -59,6 +61,10 @@ def database_failed(error: Exception) -> Reply:
 
 @pages.app_errorhandler(413)
 def too_large(_error: HTTPException) -> Reply:
+    # A sender that is cut off part-way sees a broken connection, and never this page.
+    for _ in range(_MAX_DISCARDED_MB):
+        if not request.input_stream.read(1 << 20):
+            break
     message = (
         f"That was more than the {MAX_REQUEST_BYTES >> 20} MB that a form may hold. Nothing was "
         "saved and no try was used. Go back, shorten what you typed and send it again."

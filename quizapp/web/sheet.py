@@ -26,6 +26,7 @@ class Label:
     tone: str
     symbol: str
     text: str
+    explained: bool = True  # whether the mark's reason adds anything
 
 
 @dataclass(frozen=True)
@@ -53,9 +54,9 @@ class Sheet:
             case Verdict.UNREADABLE:
                 return Label("warn", "?", "Could not be read")
             case Verdict.BLANK:
-                return Label("plain", "–", "Not answered")
+                return Label("plain", "–", "Not answered", explained=False)
             case Verdict.CORRECT if mark.credit:
-                return Label("good", "✓", "Correct")
+                return Label("good", "✓", "Correct", explained=False)
             case Verdict.FOLLOWS if mark.credit:
                 return Label("follows", "→", "Follow-through credit")
             case Verdict.WRONG if question.kind is not Kind.DECISION:
