@@ -1,0 +1,119 @@
+import statistics
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+pytestmark = pytest.mark.browser
+
+PHONE = {"width": 360, "height": 740}
+
+
+def new_page(browser, errors, **options):
+    page = browser.new_context(**options).new_page()
+    page.on("console", lambda message: message.type == "error" and errors.append(message.text))
+    page.on("pageerror", lambda error: errors.append(str(error)))
+    return page
+
+
+def inspect(page):
+    """Accessible in both themes, and no wider than the screen."""
+    page.wait_for_load_state()
+    for scheme in ("dark", "light"):
+        page.emulate_media(color_scheme=scheme)
+        results = Axe().run(page)
+        assert results.violations_count == 0, f"{page.url}\n{results.generate_report()}"
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), page.url
+
+
+def follow(page, name):
+    page.get_by_role("link", name=name).first.click()
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def sign_up(page, name, button):
+    page.get_by_label("Full name").fill(name)
+    page.get_by_label("Username").fill(name.split()[0])
+    page.get_by_label("Password").fill("correct horse")
+    press(page, button)
+
+
+def test_instructor_sets_work_and_a_student_answers_on_a_phone(browser, first_link):
+    errors = []
+    teacher = new_page(browser, errors, timezone_id="Europe/Paris")
+    teacher.goto(first_link)
+    sign_up(teacher, "Tess Teacher", "Create account")
+    follow(teacher, "Create a course")
+    teacher.get_by_label("Title").fill("Inference")
+    press(teacher, "Create course")
+    inspect(teacher)
+    join_link = teacher.inner_text("#join-link")
+
+    follow(teacher, "New problem set")
+    teacher.get_by_label("Title", exact=True).fill("Week 1")
+    teacher.get_by_label("Due date (optional)").fill("2099-01-15")
+    teacher.get_by_label("Find a problem").press_sequentially("one-sample t test")
+    expect(teacher.locator("#choose-normal-mle")).to_be_hidden()
+    teacher.check("#choose-t-test")
+    inspect(teacher)
+    press(teacher, "Save as a draft")
+    press(teacher, "Publish")
+    expect(teacher.get_by_text("Due Thu 15 Jan 2099, 23:59 CET")).to_be_visible()
+
+    student = new_page(browser, errors, viewport=PHONE)
+    student.goto(join_link)
+    inspect(student)
+    sign_up(student, "Inés Muñoz", "Join course")
+    follow(student, "Week 1")
+    inspect(student)
+    follow(student, "Start")
+    student.wait_for_load_state()
+    x = [float(cell) for cell in student.locator(".data td").all_inner_texts()]
+    fonts = "document.fonts.ready.then(fonts => [...fonts].map(font => font.status))"
+    assert student.evaluate(fonts) == ["loaded"]
+
+    student.get_by_label("Sample mean").fill(f"{statistics.mean(x):.4f}")
+    student.fill("#answer-s", "7" * 20_000)
+    press(student, "Submit answers")
+    expect(student.get_by_role("alert")).to_contain_text("no try was used")
+    student.fill("#answer-s", f"{statistics.pstdev(x):.4f}")
+    student.get_by_role("button", name="Submit answers").dblclick()
+    expect(student.locator("#answer-s-verdict")).to_contain_text("Divided by n")
+    expect(student.get_by_role("status")).to_be_in_viewport()
+    student.wait_for_load_state()
+    assert student.reload().request.method == "GET"
+    expect(student.get_by_text("1 of 3 tries used")).to_be_visible()
+    inspect(student)
+
+    follow(student, "Practice")
+    inspect(student)
+    student.click("a[href$='/normal-mle']")
+    press(student, "Show the solution")
+    student.get_by_text("Get the data").click()
+    inspect(student)
+
+    follow(teacher, "Gradebook")
+    inspect(teacher)
+    with teacher.expect_download() as download:
+        follow(teacher, "Download CSV")
+    assert "Inés Muñoz,inés,,2,2,20.0" in download.value.path().read_text(encoding="utf-8-sig")
+    follow(teacher, "Inés Muñoz")
+    follow(teacher, "One-sample t test")
+    inspect(teacher)
+    assert errors == []
+
+
+def test_answering_works_without_javascript(browser, first_link):
+    page = browser.new_context(java_script_enabled=False).new_page()
+    page.goto(first_link)
+    sign_up(page, "Tess Teacher", "Create account")
+    follow(page, "Practice")
+    page.click("a[href$='/t-test']")
+    page.wait_for_load_state()
+    x = [float(cell) for cell in page.locator(".data td").all_inner_texts()]
+    page.get_by_label("Sample mean").fill(f"{statistics.mean(x):.4f}")
+    press(page, "Submit answers")
+    expect(page.get_by_role("status")).to_contain_text("Try 1 scored 20%")

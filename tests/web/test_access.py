@@ -1,0 +1,194 @@
+"""Every route against every role. A route that is missing from ALLOWED fails the first test."""
+
+import pytest
+from sqlalchemy import select
+
+from quizapp.course import links, roster, tables
+from quizapp.course.accounts import Rank
+from quizapp.course.courses import create_course
+from tests.course.classroom import NOW, wrong
+from tests.web.visitor import Visitor, boxes
+
+OWNER, TEACHER, ADMINISTRATOR = {"owner"}, {"teacher"}, {"administrator"}
+STUDENTS = OWNER | {"classmate"}
+MEMBERS = STUDENTS | TEACHER
+STAFF = TEACHER | ADMINISTRATOR | {"other teacher"}
+SIGNED_IN = MEMBERS | STAFF | {"outsider", "removed"}
+ANYONE = SIGNED_IN | {"anonymous"}
+
+# In the order tried, with those that end a sign-in last.
+ALLOWED = {
+    "GET assets.health": ANYONE,
+    "GET assets.static": ANYONE,
+    "GET POST accounts.sign_in": ANYONE,
+    "GET POST accounts.follow_link": ANYONE,
+    "GET POST accounts.account": SIGNED_IN,
+    "GET admin.people": ADMINISTRATOR,
+    "POST admin.invite": ADMINISTRATOR,
+    "POST admin.offer_reset": ADMINISTRATOR,
+    "POST admin.revoke": ADMINISTRATOR,
+    "GET bank.browse": STAFF,
+    "GET POST bank.preview": STAFF,
+    "GET practice.choose": SIGNED_IN,
+    "GET practice.resume": SIGNED_IN,
+    "POST practice.another": SIGNED_IN,
+    "GET practice.history": SIGNED_IN,
+    "GET work.show": OWNER,
+    "GET work.data": OWNER,
+    "POST work.answer": OWNER,
+    "POST work.solution": OWNER,
+    "GET courses.home": SIGNED_IN,
+    "GET POST courses.create": STAFF,
+    "GET courses.show": MEMBERS,
+    "GET POST courses.settings": TEACHER,
+    "GET grades.book": TEACHER,
+    "GET grades.export": TEACHER,
+    "GET grades.student": TEACHER,
+    "GET grades.review": TEACHER,
+    "GET grades.data": TEACHER,
+    "GET sets.show": MEMBERS,
+    "GET sets.open_problem": STUDENTS,
+    "GET POST sets.create": TEACHER,
+    "GET POST sets.edit": TEACHER,
+    "GET POST sets.preview": TEACHER,
+    "POST sets.move_up": TEACHER,
+    "POST sets.unpublish": TEACHER,
+    "POST sets.publish": TEACHER,
+    "POST sets.delete": TEACHER,
+    "GET roster.students": TEACHER,
+    "POST roster.remove": TEACHER,
+    "POST roster.restore": TEACHER,
+    "GET roster.enter_code": ANYONE,
+    "GET POST roster.join": ANYONE,
+    "POST roster.set_joining": TEACHER,
+    "POST accounts.sign_out": SIGNED_IN,
+    "POST accounts.sign_out_everywhere": SIGNED_IN,
+}
+ROUTES = [
+    (method, route.split()[-1], roles)
+    for route, roles in ALLOWED.items()
+    for method in route.split()[:-1]
+]
+
+
+@pytest.fixture
+def ids(room):
+    return {
+        "course_id": room.course.id,
+        "set_id": room.set.id,
+        "item_id": room.set.items[1].id,
+        "variant_id": room.open(1).id,
+        "account_id": room.student.id,
+        "problem_id": "t-test",
+        "code": room.course.join_code,
+        "token": links.invite_instructor(room.db, NOW),
+        "name": "site.css",
+        "start": 1,
+    }
+
+
+def account_for(room, role):
+    if role in ("anonymous", "owner", "teacher"):
+        return {"owner": room.student, "teacher": room.teacher}.get(role)
+    if role in ("classmate", "removed"):
+        account = room.enrol(role)
+        if role == "removed":
+            student = roster.get_student(room.db, room.course, account.id)
+            roster.remove_student(room.db, room.course, student, NOW)
+        return account
+    ranks = {"other teacher": Rank.INSTRUCTOR, "administrator": Rank.ADMINISTRATOR}
+    account = room.account(role, ranks.get(role, Rank.STUDENT))
+    if account.can_teach:
+        create_course(room.db, account, "Their own", "", "UTC", NOW)
+    return account
+
+
+def arguments(app, endpoint):
+    return set().union(*(rule.arguments for rule in app.url_map.iter_rules(endpoint)))
+
+
+def url(app, endpoint, ids):
+    values = {name: ids[name] for name in arguments(app, endpoint)}
+    return app.url_map.bind("").build(endpoint, values)
+
+
+def send(visitor, method, path, fields=()):
+    data = {"csrf_token": visitor.token, **dict(fields)} if method == "POST" else None
+    return visitor.client.open(path, method=method, data=data)
+
+
+def everything(db):
+    with db.read() as connection:
+        return [connection.execute(select(t)).all() for t in tables.metadata.sorted_tables]
+
+
+def test_every_route_is_listed(app):
+    served = {
+        (method, rule.endpoint)
+        for rule in app.url_map.iter_rules()
+        for method in rule.methods - {"HEAD", "OPTIONS"}
+    }
+    assert served == {(method, endpoint) for method, endpoint, _ in ROUTES}
+
+
+@pytest.mark.parametrize("role", sorted(ANYONE))
+def test_each_route_admits_only_its_roles(app, room, ids, role):
+    account = account_for(room, role)
+    visitor = Visitor(app, account)
+    for method, endpoint, roles in ROUTES:
+        before = everything(room.db)
+        response = send(visitor, method, url(app, endpoint, ids))
+        if role in roles:
+            assert response.status_code in (200, 303, 409, 422) or (
+                (endpoint, response.status_code) == ("accounts.sign_in", 401)
+            ), endpoint
+            if endpoint == "accounts.sign_out":
+                visitor = Visitor(app, account)
+            elif endpoint != "accounts.sign_out_everywhere":
+                assert not (response.location or "").startswith("/sign-in"), endpoint
+            continue
+        if role == "anonymous":
+            assert response.status_code == 401 or response.location.startswith("/sign-in"), endpoint
+        else:
+            assert response.status_code == 404, endpoint
+        assert everything(room.db) == before, endpoint
+
+
+def test_ones_own_course_is_no_way_into_another(app, room, ids):
+    other = room.account("other", Rank.INSTRUCTOR)
+    own = create_course(room.db, other, "Their own", "", "UTC", NOW)
+    visitor = Visitor(app, other)
+    for method, endpoint, _ in ROUTES:
+        if arguments(app, endpoint) > {"course_id"}:
+            path = url(app, endpoint, {**ids, "course_id": own.id})
+            assert send(visitor, method, path).status_code == 404, endpoint
+
+
+def test_students_cannot_reach_a_draft(app, room, ids, student):
+    draft = room.draft("Secret exam", {"t-test": 1})
+    assert "Secret exam" not in student.get(f"/courses/{room.course.id}").source
+    for set_id in (draft.id, room.set.id):
+        place = {**ids, "set_id": set_id, "item_id": draft.items[0].id}
+        assert student.get(url(app, "sets.open_problem", place)).status == 404
+    assert student.get(url(app, "sets.show", {**ids, "set_id": draft.id})).status == 404
+
+
+def test_no_form_is_taken_without_its_csrf_token(app, room, ids):
+    visitors = {role: Visitor(app, account_for(room, role)) for role in OWNER | STAFF}
+    before = everything(room.db)
+    for method, endpoint, roles in ROUTES:
+        if method == "POST":
+            visitor = visitors[min(roles & visitors.keys())]
+            fields = {"csrf_token": "", **boxes(wrong())}
+            assert send(visitor, method, url(app, endpoint, ids), fields).status_code == 400
+    assert everything(room.db) == before
+
+
+@pytest.mark.parametrize("value", ["9" * 9, "9" * 30, "\0"])
+def test_odd_values_in_any_url_are_not_found(app, room, ids, value):
+    visitors = {role: Visitor(app, account_for(room, role)) for role in OWNER | STAFF}
+    for method, endpoint, roles in ROUTES:
+        visitor = visitors[min(roles & visitors.keys())]
+        for name in arguments(app, endpoint) - {"start"}:
+            path = url(app, endpoint, {**ids, name: value})
+            assert send(visitor, method, path).status_code == 404, (endpoint, name)
