@@ -57,7 +57,7 @@ def serve(folder: Path, host: str, port: int, workers: int) -> None:
     if token:
         lines += ["", "Open this one-time link to make the first administrator:"]
         lines += [f"  {address.url}/welcome/{token}"]
-    server.run(site, address, workers, lambda: click.echo("\n".join(lines)))
+    server.serve(server.site_loader(site), address, workers, lambda: click.echo("\n".join(lines)))
 
 
 @click.command()
@@ -81,7 +81,8 @@ def demo(port: int) -> None:
             "Its class is simulated. Sign in as either of these:",
             *(f"  username: {each.username:<10}  password: {each.password}" for each in sign_ins),
         ]
-        server.run(site, address, 1, lambda: click.echo("\n".join(lines)), demo=True)
+        load = server.site_loader(site, demo=True)
+        server.serve(load, address, 1, lambda: click.echo("\n".join(lines)))
 
 
 @click.command()

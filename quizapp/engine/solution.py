@@ -190,5 +190,5 @@ def _number(digits: str) -> ast.expr:
 
 
 def _piece(latex: str) -> str:
-    mathml = prose.mathml(latex).replace("<math>", '<math displaystyle="true">', 1)
+    mathml = prose.mathml(rf"\displaystyle {latex}")
     return f'<span class="piece">{mathml}</span>'

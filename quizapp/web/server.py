@@ -22,6 +22,8 @@ from quizapp.errors import QuizappError
 
 THREADS = 4  # in each worker, so that one wait for the disk or a password holds up nobody else
 
+Loader = Callable[[], WSGIApplication]  # called in each worker
+
 
 @dataclass(frozen=True)
 class Address:
@@ -56,9 +58,11 @@ def free_address(host: str, port: int) -> Address:
         raise QuizappError(f"cannot listen on {host} port {port}: {error.strerror}") from None
 
 
-def run(
-    site: Site, address: Address, workers: int, on_ready: Callable[[], None], *, demo: bool = False
-) -> None:
+def site_loader(site: Site, *, demo: bool = False) -> Loader:
+    return partial(_load_site, site, demo)
+
+
+def serve(load: Loader, address: Address, workers: int, on_ready: Callable[[], None]) -> None:
     """Serves until Ctrl-C or SIGTERM. `on_ready` is called once connections are accepted."""
     server = Granian(
         "quizapp",
@@ -73,7 +77,7 @@ def run(
         workers_kill_timeout=5,
     )
     threading.Thread(target=_announce, args=(address, on_ready), daemon=True).start()
-    server.serve(target_loader=partial(_start_worker, site, demo), wrap_loader=False)
+    server.serve(target_loader=partial(_start_worker, load), wrap_loader=False)
 
 
 def _announce(address: Address, on_ready: Callable[[], None]) -> None:
@@ -86,8 +90,12 @@ def _announce(address: Address, on_ready: Callable[[], None]) -> None:
             return on_ready()
 
 
-def _start_worker(site: Site, demo: bool) -> WSGIApplication:
+def _start_worker(load: Loader) -> WSGIApplication:
     threading.Thread(target=_exit_with_parent, daemon=True).start()
+    return load()
+
+
+def _load_site(site: Site, demo: bool) -> WSGIApplication:
     # Imported here so that the supervising process carries neither Flask nor scipy.
     from quizapp.web.app import create_app
 

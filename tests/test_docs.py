@@ -1,0 +1,35 @@
+"""The manual's examples work, and its generated page is current."""
+
+import re
+import textwrap
+from pathlib import Path
+
+from quizapp.engine import reference
+from quizapp.engine.check import check
+from quizapp.engine.problem_file import parse
+
+ROOT = Path(__file__).parent.parent
+
+
+def example(page, language):
+    text = (ROOT / "docs" / page).read_text(encoding="utf-8")
+    return textwrap.dedent(re.search(rf"```{language}\n(.*?)```", text, re.DOTALL)[1])
+
+
+def test_the_quick_start_problem_is_sound():
+    assert check(parse(example("problems.md", "toml"), "margin"), draws=30).faults == {}
+
+
+def test_the_python_example_prints_what_it_says(capsys):
+    exec(example("commands.md", "python"), {})
+    assert "0.5 variance_for_se" in capsys.readouterr().out
+
+
+def test_the_function_reference_is_current():
+    assert (ROOT / "docs/functions.md").read_text(encoding="utf-8") == reference.markdown()
+
+
+def test_every_link_between_pages_leads_to_a_file():
+    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
+        for target in re.findall(r"\]\(([\w./-]+)[#)]", page.read_text(encoding="utf-8")):
+            assert (page.parent / target).exists(), f"{page.name}: {target}"
