@@ -94,7 +94,7 @@ def postgres_url(text: str) -> URL:
     try:
         import psycopg  # noqa: F401
     except ImportError:
-        raise QuizappError('PostgreSQL needs a driver: pip install "quizapp[postgres]"') from None
+        raise QuizappError('PostgreSQL needs a driver: pip install "psycopg[binary]"') from None
     return url.set(drivername="postgresql+psycopg")
 
 

@@ -60,7 +60,7 @@ def submit(
 
         for earlier in work.tries:
             if earlier.answers == answers:
-                return Receipt(Outcome.REPEATED, work, earlier)
+                return Receipt(Outcome.REPEATED, _drop_draft(db, work), earlier)
         if work.closed(now):
             return Receipt(Outcome.CLOSED, keep_draft(db, work, answers, now))
 
@@ -87,6 +87,13 @@ def keep_draft(db: Database, work: Work, typed: Mapping[str, str], now: datetime
     return replace(work, draft=Draft(answers, now))
 
 
+def _drop_draft(db: Database, work: Work) -> Work:
+    if work.draft:
+        with db.write() as connection:
+            connection.execute(_THE_VARIANT, {"variant": work.id, "draft": None, "draft_at": None})
+    return replace(work, draft=None)
+
+
 def answers_to(variant: Variant, typed: Mapping[str, str]) -> dict[str, str]:
     return {step.name: storable(typed.get(step.name, "")) for step in variant.problem.asked}
 
@@ -110,7 +117,7 @@ def _without_second_guesses(work: Work, marking: Marking) -> Marking:
 def _is_second_guess(step: Step, earlier: Marking, later: Marking) -> bool:
     """Told that "yes" is wrong on sound working, anyone can get "no" right."""
     before, after = earlier.steps, later.steps
-    if step.kind is not Kind.DECISION or before[step.name].verdict is not Verdict.WRONG:
+    if step.kind is not Kind.DECISION or before[step.name].credit or not before[step.name].read_as:
         return False
     if not after[step.name].credit or before[step.name].read_as == after[step.name].read_as:
         return False

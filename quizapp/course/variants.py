@@ -17,7 +17,7 @@ from quizapp.course.sets import Item, ProblemSet
 from quizapp.engine import bank
 from quizapp.engine.variant import Variant, draw
 
-MAX_DRAWS = 50  # in search of a variant that the student has not met
+MAX_SEARCH = 50  # in search of a variant that the student has not met
 
 _OF_PROBLEM = (t.variant.c.account_id == bindparam("account")) & t.variant.c.revision_id.in_(
     select(t.revision.c.id).where(t.revision.c.problem == bindparam("problem"))
@@ -92,7 +92,7 @@ def _draw_unlike(
 ) -> tuple[Variant, bool]:
     """A variant, and whether it differs from all those met."""
     problem = problem_of(db, revision)
-    for _ in range(MAX_DRAWS):
+    for _ in range(MAX_SEARCH):
         variant = draw(problem, secrets.randbits(63))
         givens, key = variant.given_json(), variant.key_json()
         # The same computed answers under another story are the same variant to a student.

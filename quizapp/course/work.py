@@ -25,7 +25,7 @@ class Closed(Enum):
     """Why a variant takes no more tries."""
 
     WITHDRAWN = "This problem is not part of a published set at present."
-    SOLVED = "Every answer is right, so this problem is finished."
+    SOLVED = "There is nothing left to correct, so this problem is finished."
     SOLUTION_SEEN = "You have opened the solution, so this variant is finished."
     PAST_DUE = "The due date has passed."
     NO_TRIES = "You have used all your tries."

@@ -25,6 +25,15 @@ class Answer:
     digits: Decimal | None = None  # as typed, unless it was a calculation
     is_bound: bool = False  # "less than `value`"
 
+    @property
+    def places(self) -> int | None:
+        return None if self.digits is None else -int(self.digits.as_tuple().exponent)
+
+    @property
+    def figures(self) -> int:
+        """The significant figures typed, trailing zeros aside."""
+        return len(self.digits.normalize().as_tuple().digits) if self.digits else 0
+
 
 def read(step: Step, text: str, unit: str = "") -> Answer | None:
     """The answer, or None for a blank. Raises Unreadable where the student must be asked again."""
@@ -54,16 +63,13 @@ def read(step: Step, text: str, unit: str = "") -> Answer | None:
     return answer
 
 
-def check_range(step: Step, answer: Answer) -> None:
-    """Ask again for a value that the quantity cannot take, naming a likely cause."""
-    if answer.value in step.range:
-        return
+def out_of_range(step: Step, answer: Answer) -> Unreadable:
+    """Asks again for a value that the quantity cannot take, naming a likely cause."""
     cause = step.too_high if answer.value >= step.range.high else step.too_low
     if step.is_probability and 2 < answer.value <= 100:
         cause = f"If you mean a percentage, type {answer.read_as}%."
-    raise Unreadable(
-        f"This must be {step.range}, so it cannot be {answer.read_as}. {cause}".strip()
-    )
+    message = f"This must be {step.range}, so it cannot be {answer.read_as}. {cause}"
+    return Unreadable(message.strip())
 
 
 def _exactly(digits: Decimal) -> Answer:

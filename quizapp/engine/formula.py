@@ -86,6 +86,15 @@ class Formula:
         result: Value = value
         return result
 
+    def number(self, values: Values) -> float:
+        value = self(values)
+        if isinstance(value, str | np.ndarray):
+            raise FormulaError(f"`{self.source}` must come to a single number, not a list or text")
+        return float(value)
+
+    def holds(self, values: Values) -> bool:
+        return bool(self.number(values))
+
 
 def parse(source: str, functions: Mapping[str, Function]) -> Formula:
     """Read a formula that may call `functions`."""

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from quizapp.engine.formula import Formula, Values
 from quizapp.engine.marks import Mistake
-from quizapp.engine.rounding import Precision, show
+from quizapp.engine.rounding import Precision, nearest, show
 from quizapp.errors import QuizappError
 
 
@@ -67,7 +67,7 @@ class Slip:
     path: tuple[str, ...]  # the step where it is made, then each one that carries it
 
     def applies(self, values: Values) -> bool:
-        return self.when is None or bool(self.when(values))
+        return self.when is None or self.when.holds(values)
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,12 +86,17 @@ class Step:
     weight: float
     methods: tuple[Method, ...]  # the first gives the key; the others are equally valid
     slips: tuple[Slip, ...]  # its own, and those of the unasked steps that feed it
+    shortcuts: tuple[Slip, ...]  # right on exact numbers, but ruined by rounded ones
     upstream: frozenset[str]  # every step that it depends on
 
     @cached_property
     def rests_on(self) -> frozenset[str]:
         """The asked steps on which an answer to this one is judged."""
         return frozenset().union(*(method.rests_on for method in self.methods))
+
+    def can_be(self, key: float) -> bool:
+        """Whether this value is in range, and stays so when rounded."""
+        return all(v in self.range for v in (key, *nearest(key, self.precision.places(key))))
 
     @property
     def is_probability(self) -> bool:
@@ -125,7 +130,7 @@ class Problem:
         names: set[str] = set()
         for step in self.steps.values():
             names.update(*(method.formula.names for method in step.methods))
-            for slip in step.slips:
+            for slip in (*step.slips, *step.shortcuts):
                 names.update(slip.method.formula.names, slip.when.names if slip.when else ())
         return frozenset(names - self.steps.keys())
 

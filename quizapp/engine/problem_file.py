@@ -188,7 +188,7 @@ class _Reader:
         inputs = {input for method in methods for input in method.inputs}
 
         self.define(name)
-        slips = (*self.own_slips(name, table), *self.inherited_slips(name, methods[0]))
+        slips = (*self.own_slips(name, table, "mistakes"), *self.inherited_slips(name, methods[0]))
         self.text(table.title, "title")
         self.text(table.why, "why")
         return Step(
@@ -206,12 +206,13 @@ class _Reader:
             weight=table.weight,
             methods=methods,
             slips=slips,
+            shortcuts=tuple(self.own_slips(name, table, "shortcuts")),
             upstream=frozenset(inputs).union(*(self.steps[input].upstream for input in inputs)),
         )
 
-    def own_slips(self, name: str, table: schema.StepTable) -> Iterator[Slip]:
-        for id, forms in table.mistakes.items():
-            with _at(f"mistakes.{id}"):
+    def own_slips(self, name: str, table: schema.StepTable, key: str) -> Iterator[Slip]:
+        for id, forms in getattr(table, key).items():
+            with _at(f"{key}.{id}"):
                 if id not in self.mistakes:
                     advice = did_you_mean(id, self.mistakes) or f"; describe it in [mistakes.{id}]"
                     raise ProblemError(f"unknown mistake{advice}")

@@ -12,12 +12,12 @@ from typing import NamedTuple
 
 from quizapp.engine.formula import UNDEFINED, Values
 from quizapp.engine.problem import Kind, Method, Problem, Slip, Step
-from quizapp.engine.rounding import nearest
+from quizapp.engine.rounding import WORKING, nearest
 
 # An honest answer is within half a unit of its route. The rest is room for the routes that keep
 # four or more further digits, which are not listed.
 TOLERANCE = 0.6
-MAX_WORK = 100_000  # arithmetic operations for one formula; past it the routes are thinned evenly
+MAX_ROUTE_WORK = 100_000  # arithmetic operations for one formula; past it the routes are thinned
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,6 +64,11 @@ def carried(step: Step, results: Collection[float], detail: Detail) -> Sequence[
             places = step.precision.places(value)
             for further in detail.further_digits:
                 roundings.update(nearest(value, places + further))
+            if detail is EVERY:  # a tiny value needs more places before it has any figures
+                for kept in range(
+                    max(places, WORKING.places(value) - 3), WORKING.places(value) + 2
+                ):
+                    roundings.update(nearest(value, kept))
         values = sorted(roundings)
     if values and not (values[0] in step.range and values[-1] in step.range):
         values = [value for value in values if value in step.range]
@@ -140,7 +145,7 @@ class Routes:
 
 
 def _affordable(inputs: list[Sequence[float]], method: Method) -> list[Sequence[float]]:
-    limit = max(MAX_WORK // (method.formula.cost * len(method.readings)), 2 ** len(inputs))
+    limit = max(MAX_ROUTE_WORK // (method.formula.cost * len(method.readings)), 2 ** len(inputs))
     while math.prod(map(len, inputs)) > limit:
         longest = max(range(len(inputs)), key=lambda i: len(inputs[i]))
         inputs[longest] = _thinned(inputs[longest], max(2, len(inputs[longest]) * 2 // 3))

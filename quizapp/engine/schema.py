@@ -94,6 +94,7 @@ class StepTable(Table):
     weight: float = Field(1, gt=0, le=100)
     why: Paragraphs = ""
     mistakes: dict[Name, Slips] = Field({}, max_length=12)
+    shortcuts: dict[Name, Slips] = Field({}, max_length=4)
 
 
 class ProblemTable(Table):

@@ -17,12 +17,11 @@ Spans = list[tuple[float, float]]
 def flaw(problem: Problem, values: Values) -> str | None:
     """Why a variant with these givens and this key must be redrawn, or None if it is fair."""
     for condition in problem.require:
-        if not condition(values):
+        if not condition.holds(values):
             return f"the requirement `{condition.source}` fails"
 
     for step in problem.steps.values():
-        key = values[step.name]
-        if any(v not in step.range for v in (key, *nearest(key, step.precision.places(key)))):
+        if not step.can_be(values[step.name]):
             return f"steps.{step.name} is not {step.range}"
 
     ends, every = Routes(problem, values, ENDS), Routes(problem, values, EVERY)

@@ -65,9 +65,9 @@ def work(
         else:
             method = rng.choice(step.methods)
         try:
-            result = float(_with_tables(method.formula, tables)(values))
+            result = _with_tables(method.formula, tables).number(values)
             if result == 0 and step.precision.significant:  # off the end of the table
-                result = float(method.formula(values))
+                result = method.formula.number(values)
         except FormulaError:
             break
         if step is fumble:

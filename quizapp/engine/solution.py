@@ -14,7 +14,7 @@ import numpy as np
 from quizapp.engine import formula, prose, typeset
 from quizapp.engine.functions import FUNCTIONS
 from quizapp.engine.problem import Kind, Step
-from quizapp.engine.rounding import show, show_all, tidy
+from quizapp.engine.rounding import WORKING, show, show_all, tidy
 from quizapp.engine.variant import Variant
 
 GUARD_DIGITS = 2  # carried beyond what is asked, so that the answers match a computer's
@@ -67,13 +67,13 @@ class _Working:
         for step in self.variant.problem.steps.values():
             written = step.methods[0].formula
             tree = self.branch_taken(written.tree)
-            result = written(self.values)
+            result = written.number(self.values)
             if step.kind is Kind.DECISION:
                 self.values[step.name] = bool(result)
                 answer = "yes" if result else "no"
                 pieces, text = self.comparison(tree, bool(result))
             else:
-                answer = self.print(step, float(result))
+                answer = self.print(step, result)
                 pieces, text = self.calculation(step, tree, answer)
 
             yield Line(
@@ -95,7 +95,9 @@ class _Working:
             digits = answer
         else:
             # 2.67496 printed as 2.6750 would seem to round to 2.68, so it gets more digits.
-            longer = (step.precision.show(result, extra) for extra in range(GUARD_DIGITS, 12))
+            least = max(GUARD_DIGITS, WORKING.places(result) - step.precision.places(result))
+            least = least if tidy(result + 1) != 1 else GUARD_DIGITS  # binary noise has no figures
+            longer = (step.precision.show(result, extra) for extra in range(least, least + 10))
             digits = next((d for d in longer if step.precision.show(float(d)) == answer), answer)
             if float(digits) == tidy(result):
                 digits = show(float(digits))
@@ -155,16 +157,23 @@ class _Working:
                 return _number(show(value))
             case ast.Name() if index is not None and isinstance(value, np.ndarray):
                 return _number(show_all(value.tolist())[index])
-            case ast.Call(ast.Name("sum"), [term]) if not isinstance(term, ast.Compare):
+            case ast.List(items) if index is not None:
+                return self.filled(items[index])
+            case ast.Call(ast.Name("sum"), [term]) if index is None and not isinstance(
+                term, ast.Compare
+            ):
                 return self.written_out(term)
-            case ast.Call(ast.Name("count" | "mean" | "sd")):
-                return _number(show(tidy(float(self.value(node)))))
+            case ast.Call() if self.is_summary(node):
+                return _number(show(float(f"{self.value(node):.8g}")))
         return _rebuilt(node, lambda child: self.filled(child, index))
 
+    def is_summary(self, call: ast.Call) -> bool:
+        """Whether a call turns data into one number, as `mean(x)` does."""
+        takes_data = any(isinstance(self.value(each), np.ndarray) for each in call.args)
+        return takes_data and isinstance(self.value(call), float)
+
     def written_out(self, term: ast.expr) -> ast.expr:
-        if isinstance(term, ast.List):
-            terms = [self.filled(item) for item in term.elts]
-        elif (n := np.size(self.value(term))) <= TERMS_IN_FULL:
+        if (n := np.size(self.value(term))) <= TERMS_IN_FULL:
             terms = [self.filled(term, index) for index in range(n)]
         else:
             first, second, last = (self.filled(term, index) for index in (0, 1, n - 1))

@@ -27,6 +27,7 @@ _SIGNS = str.maketrans(
     | {"’": "'", "π": " pi ", "≤": "<=", "⩽": "<=", "≥": ">=", "≈": "=", "≃": "=", "~": "="}
 )
 _SUPERSCRIPTS = re.compile("[⁺⁻]?[⁰¹²³⁴-⁹]+")
+_RAISED_POINT = re.compile(r"(?<![\d.,])\d+·\d+(?![\d.,^])")
 _VULGAR_FRACTION = re.compile("[¼-¾⅐-⅞]")
 
 _DIGITS = r"(?:\d{1,3}(?:[ ']\d{3})+(?![\d])[\d.,]*|[.,]?\d[\d.,]*)"
@@ -42,11 +43,20 @@ def normalised(text: str) -> str:
     # Compatibility folding would turn 10⁻⁴ into 10-4, and 1½ into 11/2.
     text = _SUPERSCRIPTS.sub(lambda power: f"^{power[0]} ", text)
     text = _VULGAR_FRACTION.sub(lambda fraction: f" {fraction[0]}", text)
-    text = unicodedata.normalize("NFKC", text).translate(_SIGNS).lower()
+    text = _with_raised_point(unicodedata.normalize("NFKC", text)).translate(_SIGNS).lower()
     if not text.isascii():
         visible = (c for c in text if unicodedata.category(c) != "Cf")
         text = "".join(str(unicodedata.decimal(c, c)) for c in visible)
     return " ".join(text.split())
+
+
+def _with_raised_point(text: str) -> str:
+    """British print has 1·85 for 1.85, but in a calculation the dot may mean times."""
+    if not _RAISED_POINT.search(text):
+        return text
+    if re.search(r"[/*(^]", text) or text.count("·") > 1:
+        raise Unreadable("A raised dot could be a decimal point or a product. Type . or * for it.")
+    return text.replace("·", ".")
 
 
 def plain_number(text: str) -> Decimal | None:
@@ -89,7 +99,7 @@ def _decimal(sign: str, digits: str, exponent: str | None) -> Decimal:
     power = int((exponent or "0").replace(" ", ""))
     if abs(power) <= 999:
         number = Decimal(f"{sign}{_without_separators(digits)}e{power}")
-        if not number or abs(number.adjusted()) < 300:
+        if abs(number.adjusted()) < 300:
             return number
     raise Unreadable("This number is too large or too small to be an answer.")
 

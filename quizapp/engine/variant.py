@@ -15,7 +15,7 @@ from quizapp.engine.sampling import MAX_SAMPLE
 from quizapp.engine.screening import flaw
 
 MAX_DRAWS = 500
-MAX_WORK = 5_000_000  # arithmetic operations over all draws of one variant: about half a second
+MAX_DRAWING_WORK = 5_000_000  # arithmetic operations for one variant: about half a second
 MAX_TEXT = 2000
 
 
@@ -55,7 +55,7 @@ def draw(problem: Problem, seed: int, pinned: Mapping[str, Any] | None = None) -
             values = _drawn(problem, fixed, rng)
             longest = max((len(v) for v in values.values() if isinstance(v, np.ndarray)), default=0)
             work += problem.cost * (1 + longest / 200)
-            if work > MAX_WORK:
+            if work > MAX_DRAWING_WORK:
                 break
             found = flaw(problem, _solved(problem, values))
         except FormulaError as error:
@@ -64,7 +64,7 @@ def draw(problem: Problem, seed: int, pinned: Mapping[str, Any] | None = None) -
         if found is None:
             return _variant(problem, values)
         flaws[found] += 1
-        if work > MAX_WORK:
+        if work > MAX_DRAWING_WORK:
             break
 
     if not flaws:
@@ -135,8 +135,11 @@ def _drawn(problem: Problem, fixed: Values, rng: np.random.Generator) -> Values:
                 raise FormulaError(f"given.{name} is longer than {MAX_TEXT} characters")
             values[name] = tidy(value) if isinstance(value, float) else value
 
+    for name in problem.data:
+        if not isinstance(values[name], np.ndarray):
+            raise FormulaError(f"`{name}` must be a list of numbers")
     for condition in problem.valid:
-        if not condition(values):
+        if not condition.holds(values):
             raise FormulaError(f"`{condition.source}` must hold")
     return values
 
@@ -145,11 +148,9 @@ def _solved(problem: Problem, given: Values) -> Values:
     values = dict(given)
     for name, step in problem.steps.items():
         try:
-            value = step.methods[0].formula(values)
+            value = step.methods[0].formula.number(values)
         except FormulaError as error:
             raise FormulaError(f"at steps.{name}, {error}") from None
-        if isinstance(value, str | np.ndarray):
-            raise FormulaError(f"steps.{name} must come to a single number")
         if step.kind is Kind.WHOLE and abs(value - round(value)) > 1e-9:
             raise FormulaError(f"steps.{name} must come to a whole number")
         if step.kind is Kind.DECISION:

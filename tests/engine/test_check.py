@@ -26,3 +26,19 @@ def test_a_statement_that_prints_badly_is_a_fault(statement, fault):
 def test_the_simulated_students_notice_a_tolerance_that_is_too_tight(monkeypatch):
     monkeypatch.setattr(routes, "TOLERANCE", 0.4)
     assert "an honest answer fails" in faults(built_in("t-test"))
+
+
+@pytest.mark.parametrize(
+    "broken",
+    ["valid = ['x > 0']", "require = ['x > 0']", "data.word = 'Words'",
+     "steps.y.mistakes.one_tail = {formula = '9', when = 'x > 0'}"],
+)  # fmt: skip
+def test_a_list_or_text_in_the_wrong_place_is_a_fault_not_a_crash(broken):
+    problem = sketch(f"""
+        given = {{x = "[1, 2]", word = "'a'"}}
+        steps.y.ask = "y"
+        steps.y.formula = "sum(x)"
+        steps.y.places = 1
+        {broken}
+    """)
+    assert "must" in faults(problem)

@@ -10,7 +10,8 @@ from scipy import stats
 from quizapp.engine import simulated
 from quizapp.engine.marking import mark
 from quizapp.engine.marks import Marking
-from quizapp.engine.variant import draw
+from quizapp.engine.solution import work_out
+from quizapp.engine.variant import draw, supply
 from tests.engine.sketches import SALARIES, built_in, marked, one_step, seeded, sketch, verdicts
 
 WALD = {"estimate": 1.847, "se": 1, "theta0": 0, "alpha": 0.05}
@@ -176,6 +177,8 @@ def test_a_right_answer_with_too_few_digits_is_named_as_that():
         (3.5, "<0.001", "correct"),
         (3.5, "p < .0005", "correct"),
         (3.5, "<0.0001", "wrong"),
+        (4, "<0.00001", "wrong"),
+        (50, "<1e-30", "correct"),
         (2.5, "<0.001", "wrong"),
         (3.5, "<0.05", "unreadable"),
         (2.5, "<0.05", "unreadable"),
@@ -225,11 +228,19 @@ def test_a_mistake_is_ignored_where_it_does_not_apply():
     assert y(problem, "2").mistake is None
 
 
-def test_the_shortcut_with_a_rounded_mean_is_named():
-    x = [70.1, 72.4, 68.9, 71.3, 69.2, 73.0, 70.8]
-    shortcut = np.mean(np.square(x)) - round(np.mean(x), 2) ** 2
-    steps = marked("normal-mle", {"x": x}, mu_hat="70.81", var_hat=f"{shortcut:.2f}").steps
+@pytest.mark.parametrize("places", [2, 3])
+def test_the_shortcut_with_a_rounded_mean_is_named(places):
+    x = np.array([70.1, 72.4, 68.9, 71.3, 69.2, 73.0, 70.8])
+    shortcut = np.mean(x**2) - round(x.mean(), places) ** 2
+    steps = marked("normal-mle", {"x": list(x)}, mu_hat="70.81", var_hat=f"{shortcut:.2f}").steps
     assert steps["var_hat"].mistake == "shortcut_rounded_early"
+
+
+def test_a_textbooks_tiny_variance_may_round_to_zero():
+    variant = supply(built_in("normal-mle"), {"x": [2.57, 2.599, 2.591, 2.605]})
+    printed = {line.name: line.answer for line in work_out(variant)}
+    assert printed == {"mu_hat": "2.59", "ss": "", "var_hat": "0.00", "loglik": "11.62"}
+    assert mark(variant, printed).score == 1
 
 
 def test_swapped_limits_are_named_and_cost_one_step():
@@ -296,6 +307,8 @@ def test_a_named_first_error_is_not_capped():
         ({"w": "1.85", "p": "0.0324", "reject": "yes"}, 1),  # from a named mistake
         ({"w": "1.85", "p": "0.0324", "reject": "no"}, 0),  # against the student's own p-value
         ({"w": "1.85", "p": "0.011", "reject": "yes"}, 0),  # from an invented p-value
+        ({"w": "1.85", "p": "0.011", "reject": "no"}, 0),  # against an invented p-value
+        ({"w": "1.85", "p": "0.4", "reject": "no"}, 1),  # the statistic supports it
         ({"w": "0.3", "p": "0.5", "reject": "no"}, 0),
         ({"w": "1.85", "p": "0.0647", "reject": "yes"}, 0),
     ],

@@ -83,3 +83,10 @@ def test_precision_is_stated_in_words():
         "1 decimal place",
         "3 significant figures",
     ]
+
+
+def test_only_the_outermost_sum_is_written_out():
+    [line] = work_out(
+        draw(one_step("sum([1, 2] * 1 - sum([3, 4] * max([1, 0])))", "places = 0"), 0)
+    )
+    assert line.working_text.split(" = ")[2:] == ["1 * 1 - 7 + (2 * 1 - 7)", "-11"]

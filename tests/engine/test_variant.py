@@ -64,6 +64,7 @@ def test_supplied_givens_skip_screening():
     [
         ({"alpha": 5}, "0 < alpha < 1"),
         ({"x": 3}, "list of numbers"),
+        ({"alpha": [0.1, 0.2]}, "has no value"),
         ({"x": []}, "list of 1 to 5000"),
         ({"x": [1, None]}, "must be a number"),
         ({"x": [1] * 5001}, "list of 1 to 5000"),

@@ -1,0 +1,48 @@
+"""When a typed number counts as one of a set of unrounded values."""
+
+from collections.abc import Collection
+
+from quizapp.engine.answers import Answer
+from quizapp.engine.problem import Kind, Step
+from quizapp.engine.rounding import nearest, tidy
+from quizapp.engine.routes import span, tolerance
+
+# How far other rounding of a student's own numbers could conceivably move a result.
+# These only spare the search for a wild answer; they never make one pass.
+_REACH_SHARE = 0.05
+_REACH_TOLERANCES = 30
+
+
+def matches(step: Step, answer: Answer, values: Collection[float]) -> list[float]:
+    """Those of the values that the answer may be a rounding of."""
+    typed = answer.value
+    if answer.is_bound:  # a table's 0.0000 is no evidence for a bound
+        return [value for value in values if value < typed and (value or not any(values))]
+    if step.precision.significant:  # 0 has no significant figures, so it matches only itself
+        return [v for v in values if abs(v - typed) <= (tolerance(step, v) if v and typed else 0)]
+    within = tolerance(step, typed)
+    return [value for value in values if abs(value - typed) <= within]
+
+
+def lies_among(step: Step, answer: Answer, values: Collection[float]) -> bool:
+    """Whether the answer may be a rounding of anything from the lowest value to the highest."""
+    if not values or answer.is_bound or (step.precision.significant and answer.value == 0):
+        return bool(matches(step, answer, values))
+    low, high = span(step, values)
+    return low <= answer.value <= high
+
+
+def is_in_reach(step: Step, answer: Answer, values: Collection[float]) -> bool:
+    reach = _REACH_SHARE * abs(answer.value) + _REACH_TOLERANCES * tolerance(step, answer.value)
+    return any(abs(value - answer.value) <= reach for value in values)
+
+
+def is_too_coarse(step: Step, answer: Answer, values: Collection[float]) -> bool:
+    """Whether the answer is one of the values, rightly rounded but to too few digits."""
+    if step.kind is not Kind.NUMBER or not answer.value or answer.places is None:
+        return False
+    return any(
+        answer.places < step.precision.places(value)
+        and answer.value in map(tidy, nearest(value, answer.places))
+        for value in values
+    )
