@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from decimal import Decimal
 
 from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
@@ -100,6 +100,13 @@ def save_set(
             raise NotFound
         _place_items(connection, set_id, {revisions[name]: points[name] for name in points})
     return get_set(db, course, set_id, drafts=True)
+
+
+def check_new_due_date(existing: ProblemSet, policy: Policy, now: datetime) -> None:
+    """A mistyped year would close a published set at once, and release its solutions for good."""
+    was_open = existing.published and not existing.policy.is_past_due(now)
+    if was_open and policy.is_past_due(now - timedelta(days=1)):
+        raise Refused("That date is in the past. To close the set now, use today's.", "due_date")
 
 
 def move_up(db: Database, problem_set: ProblemSet, item: Item) -> None:

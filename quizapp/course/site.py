@@ -3,6 +3,7 @@
 import secrets
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
+from errno import EEXIST, ENOENT
 from pathlib import Path
 
 from sqlalchemy import URL
@@ -37,9 +38,10 @@ def prepare(folder: Path, database_url: str | None = None) -> Site:
             with db.exclusive():
                 return Site(db.url, _secret(folder / SECRET_FILE))
         except OSError as error:
+            reasons = {EEXIST: "it is a file", ENOENT: "it cannot be created"}
             raise QuizappError(
-                f"cannot use {folder} as the data folder: {error.strerror}; "
-                "choose another with --data"
+                f"cannot use {folder} as the data folder: "
+                f"{reasons.get(error.errno or 0, error.strerror)}; choose another with --data"
             ) from None
 
 

@@ -54,7 +54,7 @@ def read(step: Step, text: str, unit: str = "") -> Answer | None:
         text = text[label.end() :].strip()
     if unit:
         text = text.removesuffix(typed.normalised(unit)).strip()
-    if text.startswith(("<", ">")):
+    if "<" in text or ">" in text:
         return _bound(step, text)
 
     answer = _number(text)
@@ -100,4 +100,6 @@ def _bound(step: Step, text: str) -> Answer:
         bound = _number(text.removeprefix("<").removeprefix("=").strip())
         if 0 < bound.value <= LOOSEST_BOUND:
             return Answer(bound.value, f"less than {bound.read_as}", is_bound=True)
-    raise Unreadable(f"Give the value itself. A bound will do only for <{LOOSEST_BOUND} or less.")
+    raise Unreadable(
+        f"Give the value itself. The only bound accepted is <{LOOSEST_BOUND}, or a smaller one."
+    )

@@ -50,6 +50,8 @@ def questions(variant: Variant) -> tuple[Question, ...]:
 
 def _question(step: Step, variant: Variant) -> Question:
     precision = {Kind.NUMBER: str(step.precision), Kind.WHOLE: "a whole number"}
+    if step.shortcuts:
+        precision[Kind.NUMBER] += "; put only unrounded values into a shortcut formula"
     return Question(
         name=step.name,
         kind=step.kind,

@@ -7,7 +7,7 @@ from quizapp.inference import distributions
 # A student's typed arithmetic may call these and no others.
 CALCULATOR = {
     "sqrt": Function(arithmetic.sqrt, r"\sqrt{#1}"),
-    "log": Function(arithmetic.log, r"\log(#1)"),
+    "log": Function(arithmetic.log, r"\ln(#1)"),
     "exp": Function(arithmetic.exp, r"\exp(#1)"),
     "abs": Function(arithmetic.absolute, r"\lvert #1 \rvert"),
 }

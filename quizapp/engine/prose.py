@@ -25,6 +25,8 @@ MAX_FILLED = 100_000  # characters
 
 _PLACEHOLDER = re.compile(r"\{\{([^{}]+)\}\}")
 _SLOT = re.compile("\ue000([0-9]+)\ue001")  # private-use characters, which Markdown leaves alone
+_PUNCTUATION = tuple(".,;:?)-")  # kept on the same line as the maths before it
+_STYLE = re.compile(r'(<m[^<>]*?) style="[^"]*"')  # which the content security policy forbids
 _MATHML = LatexToMathML(fancy_error=False)
 
 Part = Callable[[Values], str]
@@ -47,9 +49,10 @@ def inline(text: str, values: Values) -> str:
 
 def mathml(latex: str, display: bool = False) -> str:
     try:
-        return _MATHML.convert_with_local_state(latex, displaystyle=display)
+        converted = _MATHML.convert_with_local_state(latex, displaystyle=display)
     except LatexError as error:
         raise ProblemError(f"cannot typeset `{latex}` ({error})") from None
+    return _STYLE.sub(r"\1", converted) if "style=" in converted else converted
 
 
 def latex_number(shown: str) -> str:
@@ -97,7 +100,13 @@ def _markdown() -> MarkdownIt:
     def maths(_: object, tokens: Any, index: int, options: object, env: Any) -> str:
         token = tokens[index]
         slot: str = env["maths"](token.content, token.type != "math_inline")
-        return f'<span class="formula">{slot}</span>' if token.type != "math_inline" else slot
+        if token.type != "math_inline":
+            return slot
+        following = tokens[index + 1] if index + 1 < len(tokens) else None
+        if following and following.type == "text" and following.content.startswith(_PUNCTUATION):
+            mark, following.content = following.content[0], following.content[1:]
+            return f'<span class="unbroken">{slot}{mark}</span>'
+        return slot
 
     markdown = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
     # Without spaces or digits beside the dollars, "$5 and $10" is not maths.

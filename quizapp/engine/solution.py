@@ -12,12 +12,13 @@ from typing import Any
 import numpy as np
 
 from quizapp.engine import formula, prose, typeset
-from quizapp.engine.functions import FUNCTIONS
+from quizapp.engine.functions import FUNCTIONS, INFERENCE
 from quizapp.engine.problem import Kind, Step
 from quizapp.engine.rounding import WORKING, show, show_all, tidy
 from quizapp.engine.variant import Variant
 
 GUARD_DIGITS = 2  # carried beyond what is asked, so that the answers match a computer's
+FITS_A_PHONE = 30  # characters; a longer sum may break across lines
 TERMS_IN_FULL = 5  # a longer sum shows only its first terms and its last
 
 _OPPOSITE: dict[type[ast.cmpop], type[ast.cmpop]] = {
@@ -113,6 +114,8 @@ class _Working:
         last = None
         for stage in stages:
             terms = typeset.terms(stage, self.symbols)
+            if len(ast.unparse(stage)) <= FITS_A_PHONE:
+                terms = [typeset.latex(stage, self.symbols)]
             if terms != last:
                 pieces += [f"{{}} = {{{terms[0]}}}", *terms[1:]] if last else terms
                 texts.append(ast.unparse(stage))
@@ -165,7 +168,20 @@ class _Working:
                 return self.written_out(term)
             case ast.Call() if self.is_summary(node):
                 return _number(show(float(f"{self.value(node):.8g}")))
+            case ast.Call(ast.Name(name) as function, arguments) if name in INFERENCE:
+                return ast.Call(function, [self.argument(each, index) for each in arguments], [])
         return _rebuilt(node, lambda child: self.filled(child, index))
+
+    def argument(self, node: ast.expr, index: int | None) -> ast.expr:
+        """A distribution is looked up at 7 degrees of freedom, not at 8 − 1."""
+        is_exact = not any(getattr(part, "id", None) in self.printed for part in ast.walk(node))
+        if (
+            is_exact
+            and isinstance(value := self.value(node), float)
+            and round(value, 6) == tidy(value)
+        ):
+            return _number(show(tidy(value)))
+        return self.filled(node, index)
 
     def is_summary(self, call: ast.Call) -> bool:
         """Whether a call turns data into one number, as `mean(x)` does."""

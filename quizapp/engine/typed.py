@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from collections.abc import Iterator
 from decimal import Decimal
 
 from quizapp.engine import formula
@@ -75,24 +76,49 @@ def arithmetic(text: str) -> Formula:
         raise Unreadable(NOT_A_NUMBER) from None
 
 
-def _tokens(text: str) -> list[str]:
-    tokens: list[str] = []
+def _tokens(text: str) -> Iterator[str]:
+    """Python's tokens for the text, with a * wherever a product is only implied."""
+    words = list(_words(text))
+    for index, word in enumerate(words):
+        before = words[index - 1] if index else "("
+        starts_a_value = word == "(" or word[0].isalpha() or (before == ")" and word[0].isdigit())
+        if _ends_a_value(before) and starts_a_value:
+            if _operator_before(words, index) in ("/", "**", *CALCULATOR):
+                raise Unreadable("This could be read in two ways. Add brackets or a * sign.")
+            yield "*"
+        yield from ("(", word, ")") if before in CALCULATOR and index and word != "(" else (word,)
+
+
+def _ends_a_value(word: str) -> bool:
+    return word == ")" or (word[0].isalnum() and word not in CALCULATOR)
+
+
+def _operator_before(words: list[str], end: int) -> str:
+    """What comes before the factor that ends at `end`: the / of 1/2(3), or the ^ of e^-2(3)."""
+    depth, start = 0, end
+    while start and (start == end or depth):
+        start -= 1
+        depth += {")": 1, "(": -1}.get(words[start], 0)
+    if start and words[start] == "(" and words[start - 1] in CALCULATOR:
+        start -= 1
+    if start > 1 and words[start - 1] == "-" and words[start - 2] in ("/", "**"):
+        start -= 1
+    return words[start - 1] if start else ""
+
+
+def _words(text: str) -> Iterator[str]:
     position = 0
     while position < len(text):
         if not (match := _TOKEN.match(text, position)):
             raise Unreadable(NOT_A_NUMBER)
         position = match.end()
         digits, exponent, word, sign = match.groups()
-        if word and word not in _WORDS and word not in CALCULATOR:
-            raise Unreadable(NOT_A_NUMBER)
-
-        token = repr(float(_decimal("", digits, exponent))) if digits else word or sign
-        token = _WORDS.get(token, token)
-        if tokens and tokens[-1] in CALCULATOR and digits:  # √2
-            tokens += ["(", token, ")"]
+        if digits:
+            yield repr(float(_decimal("", digits, exponent)))
+        elif sign or word in _WORDS or word in CALCULATOR:
+            yield _WORDS.get(word or sign, word or sign)
         else:
-            tokens.append(token)
-    return tokens
+            raise Unreadable(f"“{word}” could not be read. Leave out any words and units.")
 
 
 def _decimal(sign: str, digits: str, exponent: str | None) -> Decimal:

@@ -98,6 +98,8 @@ def _editor(course: Course, existing: ProblemSet | None) -> Reply:
             fields = ("tries", "due_date", "due_time", "solutions")
             policy = read_policy(**{field: typed(field) for field in fields}, zone=course.zone)
             points = {p: read_points(typed(f"points-{p}"), f"points-{p}") for p in chosen}
+            if existing:
+                sets.check_new_due_date(existing, policy, now())
             saved = sets.save_set(db(), course, typed("title"), policy, points, existing)
             flash("Saved.")
             return go(".show", course_id=course.id, set_id=saved.id)

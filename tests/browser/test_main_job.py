@@ -76,6 +76,12 @@ def test_instructor_sets_work_and_a_student_answers_on_a_phone(browser, first_li
     assert student.evaluate(fonts) == ["loaded"]
 
     student.get_by_label("Sample mean").fill(f"{statistics.mean(x):.4f}")
+    student.keyboard.press("Enter")
+    expect(student.locator("#answer-s")).to_be_focused()
+    follow(student, "Back to the set")
+    student.go_back()
+    student.reload()
+    expect(student.get_by_label("Sample mean")).to_have_value(f"{statistics.mean(x):.4f}")
     student.fill("#answer-s", "7" * 20_000)
     press(student, "Submit answers")
     expect(student.get_by_role("alert")).to_contain_text("no try was used")
@@ -115,5 +121,7 @@ def test_answering_works_without_javascript(browser, first_link):
     page.wait_for_load_state()
     x = [float(cell) for cell in page.locator(".data td").all_inner_texts()]
     page.get_by_label("Sample mean").fill(f"{statistics.mean(x):.4f}")
+    page.keyboard.press("Enter")
+    page.get_by_label("standard deviation").fill(f"{statistics.stdev(x):.4f}")
     press(page, "Submit answers")
-    expect(page.get_by_role("status")).to_contain_text("Try 1 scored 20%")
+    expect(page.get_by_role("status")).to_contain_text("Try 1 scored 40%")

@@ -1,9 +1,12 @@
+from datetime import timedelta
+
 import pytest
 
 from quizapp.course import sets
 from quizapp.course.gradebook import gradebook
+from quizapp.course.policy import Policy
 from quizapp.course.refusals import Refused
-from tests.course.classroom import LATE, right
+from tests.course.classroom import LATE, NOW, right
 
 
 def total(room):
@@ -55,3 +58,9 @@ def test_moving_a_problem_up_reorders_the_set(room):
     moved = sets.get_set(room.db, room.course, room.set.id, drafts=True)
     assert [item.problem for item in moved.items] == ["t-test", "wald-p-value"]
     assert room.open(1).assignment.next_item_id == room.set.items[0].id
+
+
+def test_a_mistyped_year_does_not_close_an_open_set(room):
+    sets.check_new_due_date(room.set, Policy(due_at=NOW - timedelta(hours=2)), NOW)
+    with pytest.raises(Refused, match="in the past"):
+        sets.check_new_due_date(room.set, Policy(due_at=NOW - timedelta(days=360)), NOW)

@@ -103,7 +103,7 @@ def test_bad_url_is_refused_without_repeating_it(url):
 
 def test_missing_driver_says_how_to_install_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "psycopg", None)
-    with pytest.raises(QuizappError, match=r"quizapp\[postgres\]"):
+    with pytest.raises(QuizappError, match=r"pip install .psycopg"):
         postgres_url("postgres://u@h/d")
 
 

@@ -91,6 +91,19 @@ def test_decision_is_not_free_when_only_the_statistic_supported_it(room):
     assert room.submit(answers).as_try.marking.steps["reject"].credit == 0
 
 
+def test_an_invented_p_value_does_not_buy_a_second_guess(room):
+    answers = right(room.open())
+    room.submit({**flipped(answers), "p": "0.7777" if answers["reject"] == "yes" else "0.0001"})
+    assert room.submit({**answers, "p": ""}).as_try.marking.steps["reject"].credit == 0
+
+
+def test_sending_an_earlier_try_again_supersedes_a_draft(room):
+    answers = flipped(right(room.open()))
+    for each in (answers, {**answers, "p": "abc"}, answers):
+        room.submit(each)
+    assert room.open().draft is None
+
+
 def test_flipping_a_decision_on_the_same_named_mistake_is_not_a_free_mark(room):
     key = room.open().variant.key_json()
     one_tail = key["p"] / 2

@@ -39,7 +39,7 @@ def test_practice_resumes_until_another_variant_is_asked_for(room):
 
 
 def test_practice_never_hands_out_a_graded_variant(room, monkeypatch):
-    draw_from_seeds(monkeypatch, [1, 1, 1, 2] + [1] * variants.MAX_DRAWS)
+    draw_from_seeds(monkeypatch, [1, 1, 1, 2] + [1] * variants.MAX_SEARCH)
     graded = room.open().variant.given_json()
     assert practice_givens(room) != graded
     with pytest.raises(Refused):

@@ -61,8 +61,33 @@ for (const form of all("form[method=post]")) {
   });
 }
 
+const answers = document.getElementById("answers");
+
+// Enter moves to the next box. Only the button submits, since a submission may use a try.
+answers?.addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || event.isComposing || !event.target.matches("input")) return;
+  event.preventDefault();
+  const stops = all("input[name^=answer-], button[form=answers]");
+  stops.slice(stops.indexOf(event.target)).find((stop) => stop.name !== event.target.name).focus();
+});
+
+// What is typed but not sent outlives a reload or a visit to another page, within this tab.
+if (answers && !answers.querySelector("[readonly], input:disabled")) {
+  const boxes = all("input[name^=answer-]", answers);
+  const state = (text, checked) => boxes.map((box) => box[box.type === "text" ? text : checked]);
+  const served = JSON.stringify(state("defaultValue", "defaultChecked"));
+  const kept = JSON.parse(sessionStorage.getItem(location.pathname));
+  if (kept?.served === served) {
+    boxes.forEach((box, i) => (box[box.type === "text" ? "value" : "checked"] = kept.typed[i]));
+  }
+  answers.addEventListener("input", () => {
+    const typed = state("value", "checked").map((each) => each.slice?.(0, 10000) ?? each);
+    sessionStorage.setItem(location.pathname, JSON.stringify({ served, typed }));
+  });
+}
+
 // Far more than any answer is cut before sending, so that the other boxes' text still arrives.
-document.getElementById("answers")?.addEventListener("formdata", ({ formData }) => {
+answers?.addEventListener("formdata", ({ formData }) => {
   for (const [name, text] of [...formData]) {
     if (text.length > 10000) formData.set(name, `${text.slice(0, 10000)}…`);
   }
