@@ -1,5 +1,6 @@
 """Times drawing and marking, against one call of `scipy.stats.ttest_1samp` on 25 values."""
 
+import gc
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -14,7 +15,7 @@ from quizapp.engine.marking import mark
 from quizapp.engine.problem import Problem
 from quizapp.engine.variant import Variant, draw, restore
 
-VARIANTS = 300
+VARIANTS = 200
 
 Job = Callable[[], object]
 
@@ -77,6 +78,7 @@ def _time(jobs: Sequence[Job]) -> Timing:
     """Batches alternate with the yardstick, so that a busy machine slows both alike."""
     yardstick = partial(stats.ttest_1samp, np.random.default_rng(0).normal(size=25), 0.0)
     ours = theirs = 0.0
+    gc.freeze()  # or one sweep of scipy's many objects lands on whichever job is running
     for start in range(0, len(jobs), 50):
         batch = jobs[start : start + 50]
         theirs += _seconds([yardstick] * len(batch))

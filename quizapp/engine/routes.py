@@ -62,13 +62,11 @@ def carried(step: Step, results: Collection[float], detail: Detail) -> Sequence[
         roundings = set(values)
         for value in values:
             places = step.precision.places(value)
-            for further in detail.further_digits:
-                roundings.update(nearest(value, places + further))
+            kept = [places + further for further in detail.further_digits]
             if detail is EVERY:  # a tiny value needs more places before it has any figures
-                for kept in range(
-                    max(places, WORKING.places(value) - 3), WORKING.places(value) + 2
-                ):
-                    roundings.update(nearest(value, kept))
+                kept += range(kept[-1] + 1, WORKING.places(value) + 1)
+            for each in kept:
+                roundings.update(nearest(value, each))
         values = sorted(roundings)
     if values and not (values[0] in step.range and values[-1] in step.range):
         values = [value for value in values if value in step.range]

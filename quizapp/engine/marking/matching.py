@@ -7,8 +7,8 @@ from quizapp.engine.problem import Kind, Step
 from quizapp.engine.rounding import nearest, tidy
 from quizapp.engine.routes import span, tolerance
 
-# How far other rounding of a student's own numbers could conceivably move a result.
-# These only spare the search for a wild answer; they never make one pass.
+# How far other rounding could conceivably move a result. This spares the search for a wild answer.
+# It never makes one pass, and it is not applied to the honest routes of a student with no error.
 _REACH_SHARE = 0.05
 _REACH_TOLERANCES = 30
 

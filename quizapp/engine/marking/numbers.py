@@ -38,7 +38,10 @@ def mark_number(script: Script, step: Step, answer: Answer) -> None:
 
 
 def _honest_matches(script: Script, step: Step, answer: Answer) -> list[float]:
-    ends = [script.variant.values[step.name], *script.ends.results(step)]
+    key = script.variant.values[step.name]
+    if script.after_error(step) and not is_in_reach(step, answer, [key]):
+        return []
+    ends = [key, *script.ends.results(step)]
     if found := matches(step, answer, ends):
         return found
     # Listing every route is slow, and needless for an answer far outside the extreme ones.
