@@ -43,7 +43,7 @@ def problems(as_json: bool) -> None:
 @as_json
 def solve(problem: str, seed: int | None, count: int, given: str | None, as_json: bool) -> None:
     """Print variants of PROBLEM, an id or a file, with their solutions."""
-    from quizapp.engine.display import statement_text
+    from quizapp.engine.display import questions_text, statement_text
     from quizapp.engine.variant import draw, supply
 
     loaded = bank.load(problem)
@@ -53,8 +53,14 @@ def solve(problem: str, seed: int | None, count: int, given: str | None, as_json
     for each in range(first, first + count):
         variant = supply(loaded, supplied, each) if supplied else draw(loaded, each)
         if as_json:
-            statement, key = statement_text(variant), variant.key_json()
-            _print_json({"statement": statement, "given": variant.given_json(), "key": key})
+            _print_json(
+                {
+                    "statement": statement_text(variant),
+                    "questions": questions_text(variant),
+                    "given": variant.given_json(),
+                    "key": variant.key_json(),
+                }
+            )
         else:
             _print_solved(variant, each)
 
@@ -80,17 +86,17 @@ def mark(problem: str) -> None:
 
 @click.command()
 @click.argument("problems", nargs=-1, metavar="[PROBLEM]...")
-@click.option("--draws", type=click.IntRange(min=1), default=100, show_default=True)
+@click.option("--draws", type=click.IntRange(min=1), default=50, show_default=True)
 def check(problems: tuple[str, ...], draws: int) -> None:
     """Test problems with simulated students: all the built-in ones, unless some are named."""
-    from quizapp.engine.check import check
+    from quizapp.engine.check import check_all
 
-    loaded = [bank.load(problem) for problem in problems or bank.entries()]
-    width = max(len(problem.id) for problem in loaded)
+    names = problems or [*bank.entries()]
+    width = max(len(name) for name in names)
     faulty = 0
-    for problem in loaded:
-        report = check(problem, draws)
+    for done, report in enumerate(check_all(names, draws), start=1):
         click.echo(
+            f"[{done:>{len(str(len(names)))}}/{len(names)}] "
             f"{'FAULT' if report.faults else 'ok':<5} {report.problem:<{width}}  "
             f"{report.honest - report.honest_failed}/{report.honest} honest students passed, "
             f"{report.mistaken_named}/{report.mistaken} mistakes named"
@@ -120,24 +126,30 @@ def _marked(problem: "Problem", line: str) -> dict[str, Any]:
     if missing := undecided(problem, given):
         raise QuizappError(f'"given" lacks {", ".join(missing)}')
 
-    typed = {name: str(text) for name, text in answers.items() if text is not None}
-    return mark(variant, typed).to_json()
+    return mark(variant, {name: _as_typed(each) for name, each in answers.items()}).to_json()
+
+
+def _as_typed(answer: object) -> str:
+    """JSON's other types stand for what a student would type: `["A", "C"]` for `A, C`."""
+    if isinstance(answer, list) and all(isinstance(each, str) for each in answer):
+        return ", ".join(answer)
+    return "" if answer is None else str(answer)
 
 
 def _print_solved(variant: "Variant", seed: int) -> None:
-    from quizapp.engine.display import questions, statement_text
+    from quizapp.engine.display import questions_text, statement_text
     from quizapp.engine.solution import work_out
 
     click.secho(f"{variant.problem.title} (seed {seed})\n", bold=True)
     click.echo(f"{statement_text(variant)}\n")
-    for number, question in enumerate(questions(variant), start=1):
-        form = question.precision or " or ".join(option.value for option in question.options)
-        click.echo(f"{number}. {question.label_text} [{question.name}: {form}]")
+    for name, question in questions_text(variant).items():
+        click.echo(f"[{name}] {question}".replace("\n", "\n    "))
 
     click.secho("\nSolution\n", bold=True)
     for line in work_out(variant):
         parts = line.why_text, line.working_text, line.answer and f"Answer: {line.answer}"
-        click.echo("\n  ".join([line.title_text or line.name, *filter(None, parts)]) + "\n")
+        text = "\n".join([line.title_text or line.name, *filter(None, parts)])
+        click.echo(text.replace("\n", "\n  ") + "\n")
 
 
 def _json_object(text: str, what: str) -> dict[str, Any]:

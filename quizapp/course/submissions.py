@@ -15,12 +15,12 @@ from quizapp.course.work import Draft, Try, Work, own_work
 from quizapp.engine.answers import MAX_LENGTH
 from quizapp.engine.marking import mark
 from quizapp.engine.marks import Mark, Marking, Verdict
-from quizapp.engine.problem import Kind, Step
+from quizapp.engine.problem import Step
 from quizapp.engine.variant import Variant
 
 SECOND_GUESS = (
-    "This fits your working now. But an earlier try had the working that it needed and chose "
-    "the other way, so it earns no credit."
+    "An earlier try had all that it needed and chose otherwise, so changing this answer earns "
+    "no further credit."
 )
 
 
@@ -109,17 +109,18 @@ def _without_second_guesses(work: Work, marking: Marking) -> Marking:
     if work.assignment is None:
         return marking
     for step in work.variant.problem.asked:
-        if any(_is_second_guess(step, earlier.marking, marking) for earlier in work.tries):
-            marking = marking.withhold(step.name, SECOND_GUESS)
+        for earlier in work.tries:
+            if _is_second_guess(step, earlier.marking, marking):
+                most = earlier.marking.steps[step.name].credit
+                marking = marking.withhold(step.name, SECOND_GUESS, most)
     return marking
 
 
 def _is_second_guess(step: Step, earlier: Marking, later: Marking) -> bool:
     """Told that "yes" is wrong on sound working, anyone can get "no" right."""
     before, after = earlier.steps, later.steps
-    if step.kind is not Kind.DECISION or before[step.name].credit or not before[step.name].read_as:
-        return False
-    if not after[step.name].credit or before[step.name].read_as == after[step.name].read_as:
+    first, second = before[step.name], after[step.name]
+    if not step.is_picked or first.read_as in ("", second.read_as) or first.credit >= second.credit:
         return False
 
     def was_enough(name: str) -> bool:
@@ -127,7 +128,7 @@ def _is_second_guess(step: Step, earlier: Marking, later: Marking) -> bool:
         unchanged = before[name].read_as == after[name].read_as
         return before[name].credit > 0 or (unchanged and before[name].mistake is not None)
 
-    return any(all(map(was_enough, method.rests_on)) for method in step.methods)
+    return not step.methods or any(all(map(was_enough, m.rests_on)) for m in step.methods)
 
 
 def _count(db: Database, work: Work, new_try: Try, solved: bool) -> Work | None:

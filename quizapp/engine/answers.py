@@ -3,9 +3,12 @@
 import re
 from dataclasses import dataclass
 from decimal import Decimal
+from string import ascii_uppercase
 
 from quizapp.engine import typed
-from quizapp.engine.formula import FormulaError
+from quizapp.engine.algebra import as_typed
+from quizapp.engine.expressions import expression
+from quizapp.engine.formula import Formula, FormulaError
 from quizapp.engine.problem import Kind, Step
 from quizapp.engine.rounding import show
 from quizapp.engine.typed import Unreadable
@@ -24,6 +27,7 @@ class Answer:
     read_as: str
     digits: Decimal | None = None  # as typed, unless it was a calculation
     is_bound: bool = False  # "less than `value`"
+    formula: Formula | None = None  # in place of a value
 
     @property
     def places(self) -> int | None:
@@ -50,6 +54,12 @@ def read(step: Step, text: str, unit: str = "") -> Answer | None:
             raise Unreadable("Answer yes or no.")
         return Answer(_DECISIONS[text], "yes" if _DECISIONS[text] else "no")
 
+    if step.options:
+        return _letters(step, text)
+    if step.kind is Kind.FORMULA:
+        parsed = expression(text.rpartition("=")[2].strip(), step.variables)
+        return Answer(0.0, re.sub(r"\.0\b", "", as_typed(parsed.tree)), formula=parsed)
+
     if label := _LABEL.match(text):
         text = text[label.end() :].strip()
     if unit:
@@ -72,6 +82,17 @@ def out_of_range(step: Step, answer: Answer) -> Unreadable:
     return Unreadable(message.strip())
 
 
+def _letters(step: Step, text: str) -> Answer:
+    """Options by letter, in any case and order: `b`, `(B)`, `c, a`, `A and C`."""
+    letters = sorted(set(re.sub(r"\band\b|[ ,;&+()]", "", text).upper()))
+    offered = ascii_uppercase[: step.show]
+    if not letters or not set(letters) <= set(offered):
+        raise Unreadable(f"Answer with letters from A to {offered[-1]}.")
+    if step.kind is Kind.CHOICE and len(letters) > 1:
+        raise Unreadable("Choose just one option.")
+    return Answer(0.0, ", ".join(letters))
+
+
 def _exactly(digits: Decimal) -> Answer:
     return Answer(float(digits) + 0.0, show(float(digits)), digits)
 
@@ -84,8 +105,8 @@ def _number(text: str) -> Answer:
         return _exactly(digits.scaleb(-2) if percent else digits)
 
     try:
-        value = typed.arithmetic(text)({})
-    except (FormulaError, KeyError):
+        value = expression(text)({})
+    except FormulaError:
         value = None
     if not isinstance(value, float) or abs(value) >= 1e300:
         raise Unreadable("This calculation has no value that could be an answer.")

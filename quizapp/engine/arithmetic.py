@@ -3,9 +3,11 @@
 import math
 
 import numpy as np
+from scipy import special
 
 from quizapp.engine.formula import Data
-from quizapp.engine.rounding import nearest, tidy
+from quizapp.engine.rounding import Precision, nearest, tidy
+from quizapp.engine.sampling import MAX_SAMPLE
 
 Numbers = float | Data
 
@@ -35,6 +37,18 @@ def rounded(x: Numbers, places: float = 0) -> Numbers:
     if isinstance(x, np.ndarray):
         return np.round(x, int(places)) + 0.0
     return tidy(max(nearest(x, int(places)), key=abs))
+
+
+def signif(x: Numbers, figures: float) -> Numbers:
+    """x rounded to `figures` significant figures."""
+    if isinstance(x, np.ndarray):
+        return np.array([signif(value, figures) for value in x.tolist()])
+    return rounded(x, Precision(int(figures), significant=True).places(x))
+
+
+def log_gamma(x: Numbers) -> Numbers:
+    """The natural logarithm of Γ(x). That of k! is `log_gamma(k + 1)`."""
+    return special.gammaln(x) if isinstance(x, np.ndarray) else math.lgamma(x)
 
 
 def ceil(x: float) -> float:
@@ -75,6 +89,31 @@ def mean(x: Data) -> float:
 def sd(x: Data) -> float:
     """The sample standard deviation, with divisor n − 1."""
     return math.sqrt(total((x - mean(x)) ** 2) / (len(x) - 1))
+
+
+def median(x: Data) -> float:
+    """The sample median."""
+    ordered = np.sort(_data(x))
+    return float(ordered[(len(x) - 1) // 2] + ordered[len(x) // 2]) / 2
+
+
+def at(x: Data, place: float) -> float:
+    """The value at a place in a list, counting from 1."""
+    if not 1 <= place <= len(_data(x)):
+        raise ValueError(f"the list has no place {place:g}")
+    return float(x[int(place) - 1])
+
+
+def ordered(x: Data) -> Data:
+    """The values from smallest to largest."""
+    return np.sort(_data(x))
+
+
+def sequence(first: float, last: float) -> Data:
+    """The list first, first + 1, …, last."""
+    if not 0 <= last - first < MAX_SAMPLE:
+        raise ValueError(f"a list has 1 to {MAX_SAMPLE} values")
+    return np.arange(first, last + 0.5)
 
 
 def _data(x: Data) -> Data:

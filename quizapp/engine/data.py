@@ -18,6 +18,8 @@ from quizapp.engine.rounding import show_all
 from quizapp.engine.variant import Variant
 
 PER_ROW = 5  # a single sample is laid out in rows, which fit a phone
+MOST_IN_FULL = 40  # a longer data set is a download, with its first rows as a preview
+PREVIEW = 10
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,10 @@ def columns(variant: Variant) -> tuple[Column, ...]:
         Column(name, prose.plain(heading, shown), show_all(np.atleast_1d(shown[name]).tolist()))
         for name, heading in variant.problem.data.items()
     )
+
+
+def is_previewed(columns: Sequence[Column]) -> bool:
+    return any(len(column.values) > MOST_IN_FULL for column in columns)
 
 
 def as_csv(columns: Sequence[Column]) -> str:
@@ -56,13 +62,17 @@ def as_text(columns: Sequence[Column]) -> str:
 def as_html(columns: Sequence[Column]) -> str:
     if not columns:
         return ""
+    count = max(len(column.values) for column in columns)
+    shown = PREVIEW if is_previewed(columns) else count
+    part = "" if shown == count else f"The first {shown} of {count}. The download has them all."
     if len(columns) == 1:
-        values = columns[0].values
-        head = f"<caption>{escape(columns[0].heading)}</caption>"
-        rows = [values[start : start + PER_ROW] for start in range(0, len(values), PER_ROW)]
+        values = columns[0].values[:shown]
+        head = f"<caption>{escape(columns[0].heading)}{part and '. '}{part}</caption>"
+        rows = [values[start : start + PER_ROW] for start in range(0, shown, PER_ROW)]
     else:
         headings = "".join(f'<th scope="col">{escape(c.heading)}</th>' for c in columns)
-        head, rows = f"<thead><tr>{headings}</tr></thead>", _rows(columns)
+        head = f"{part and f'<caption>{part}</caption>'}<thead><tr>{headings}</tr></thead>"
+        rows = _rows(columns)[:shown]
     body = "".join(f"<tr><td>{'</td><td>'.join(row)}</td></tr>" for row in rows).replace("-", "−")
     return f'<div class="data-table"><table class="data">{head}<tbody>{body}</tbody></table></div>'
 

@@ -2,8 +2,11 @@
 
 from dataclasses import dataclass
 
-from quizapp.engine import data, prose
-from quizapp.engine.problem import Kind, Step
+from quizapp.engine import choices, data, figures, prose, typeset
+from quizapp.engine.expressions import expression
+from quizapp.engine.formula import Values
+from quizapp.engine.problem import Figure, Kind, Step
+from quizapp.engine.typed import normalised
 from quizapp.engine.variant import Variant
 
 ROUNDING_RULE = (
@@ -11,12 +14,16 @@ ROUNDING_RULE = (
     "tables in later steps; keep other working to four or more significant figures."
 )
 TYPING_HELP = "You can type 0.25, 1/4, 25%, 2.5e-1 or arithmetic such as sqrt(0.5/8)."
+FORMULA_HELP = (
+    "Type a formula like 2a(1 - b)/(c + 1)^2, with sqrt, ln and exp. Any equal form passes."
+)
 
 
 @dataclass(frozen=True)
 class Option:
     value: str
     label_html: str
+    label_text: str
 
 
 @dataclass(frozen=True)
@@ -25,39 +32,92 @@ class Question:
     kind: Kind
     label_html: str
     label_text: str
-    precision: str
+    form: str  # what kind of answer is wanted, such as "2 decimal places"
     unit: str
     options: tuple[Option, ...]
+    beside: bool
+    hint_html: str
 
 
 def statement_html(variant: Variant) -> str:
     before, _, after = variant.problem.statement.partition(prose.DATA)
     table = data.as_html(data.columns(variant))
-    return prose.html(before, variant.shown) + table + prose.html(after, variant.shown)
+    drawn = "".join(figures.html(figure, variant.shown) for figure in _figures(variant))
+    return prose.html(before, variant.shown) + table + prose.html(after, variant.shown) + drawn
 
 
 def statement_text(variant: Variant) -> str:
-    """The statement as Markdown, with its data."""
+    """The statement as Markdown, with all its data, and its figures in words."""
     before, _, after = variant.problem.statement.partition(prose.DATA)
-    table = data.as_text(data.columns(variant))
-    parts = prose.plain(before, variant.shown), table, prose.plain(after, variant.shown)
+    parts = (
+        prose.plain(before, variant.shown),
+        data.as_text(data.columns(variant)),
+        prose.plain(after, variant.shown),
+        *(f"Figure: {figures.alternative(f, variant.shown)}" for f in _figures(variant)),
+    )
     return "\n\n".join(part.strip() for part in parts if part.strip())
 
 
-def questions(variant: Variant) -> tuple[Question, ...]:
-    return tuple(_question(step, variant) for step in variant.problem.asked)
+def questions(variant: Variant, *, hints: bool = False) -> tuple[Question, ...]:
+    shown = variant.shown
+    return tuple(
+        Question(
+            name=step.name,
+            kind=step.kind,
+            label_html=prose.inline(step.title, shown),
+            label_text=prose.plain(step.title, shown),
+            form=_form(step),
+            unit=step.unit and prose.plain(step.unit, shown),
+            options=_options(step, shown),
+            beside=step.beside,
+            hint_html=prose.inline(step.hint, shown) if hints else "",
+        )
+        for step in variant.problem.asked
+    )
 
 
-def _question(step: Step, variant: Variant) -> Question:
-    precision = {Kind.NUMBER: str(step.precision), Kind.WHOLE: "a whole number"}
-    if step.shortcuts:
-        precision[Kind.NUMBER] += "; put only unrounded values into a shortcut formula"
-    return Question(
-        name=step.name,
-        kind=step.kind,
-        label_html=prose.inline(step.title, variant.shown),
-        label_text=prose.plain(step.title, variant.shown),
-        precision=precision.get(step.kind, ""),
-        unit=prose.plain(step.unit, variant.shown),
-        options=(Option("yes", "Yes"), Option("no", "No")) if step.kind is Kind.DECISION else (),
+def questions_text(variant: Variant) -> dict[str, str]:
+    """Each step's question as Markdown, with the form of its answer and any options."""
+    texts = {}
+    for step in variant.problem.asked:
+        form = "yes or no" if step.kind is Kind.DECISION else _form(step) or "one letter"
+        unit = step.unit and f", in {prose.plain(step.unit, variant.shown)}"
+        options = _options(step, variant.shown) if step.options else ()
+        lines = [f"{prose.plain(step.title, variant.shown)} ({form}{unit})"]
+        texts[step.name] = "\n".join(lines + [f"{o.value}. {o.label_text}" for o in options])
+    return texts
+
+
+def echo_html(variant: Variant, step: str, read_as: str) -> str:
+    """How a formula answer was read, typeset."""
+    tree = expression(normalised(read_as), variant.problem.steps[step].variables).tree
+    return prose.mathml(rf"\displaystyle {typeset.latex(tree, variant.problem.symbols)}")
+
+
+def _figures(variant: Variant) -> list[Figure]:
+    return [figure for figure in variant.problem.figures if not figure.after]
+
+
+def _form(step: Step) -> str:
+    match step.kind:
+        case Kind.NUMBER if step.shortcuts:
+            return f"{step.precision}; put only unrounded values into a shortcut formula"
+        case Kind.NUMBER:
+            return str(step.precision)
+        case Kind.WHOLE:
+            return "a whole number"
+        case Kind.CHOICES:
+            return "tick all that apply"
+        case Kind.FORMULA:
+            names = ", ".join("lambda" if name == "lam" else name for name in step.variables)
+            return f"a formula, typed with {names}"
+    return ""
+
+
+def _options(step: Step, shown: Values) -> tuple[Option, ...]:
+    if step.kind is Kind.DECISION:
+        return Option("yes", "Yes", "Yes"), Option("no", "No", "No")
+    return tuple(
+        Option(letter, prose.inline(option.text, shown), prose.plain(option.text, shown))
+        for letter, option in (choices.shown(step, shown) if step.options else {}).items()
     )

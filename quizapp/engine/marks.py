@@ -28,7 +28,7 @@ class Mistake:
 
 @dataclass(frozen=True, slots=True)
 class Mark:
-    """How one step was marked. The reason is written for the student, and never gives the key."""
+    """How one step was marked. The reason is for the student, and never gives the key."""
 
     verdict: Verdict
     credit: float  # 0 to 1
@@ -58,9 +58,9 @@ class Marking:
     def blank(self) -> bool:
         return all(mark.verdict is Verdict.BLANK for mark in self.steps.values())
 
-    def withhold(self, step: str, reason: str) -> Self:
-        """This marking with no credit for one step."""
-        mark = replace(self.steps[step], credit=0.0, reason=reason)
+    def withhold(self, step: str, reason: str, most: float = 0.0) -> Self:
+        """This marking with one step's credit held to `most`."""
+        mark = replace(self.steps[step], credit=min(self.steps[step].credit, most), reason=reason)
         return replace(self, steps={**self.steps, step: mark})
 
     def to_json(self) -> dict[str, Any]:

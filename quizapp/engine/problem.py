@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 
-from quizapp.engine.formula import Formula, Values
+from quizapp.engine.formula import Data, Formula, Values
 from quizapp.engine.marks import Mistake
 from quizapp.engine.rounding import Precision, nearest, show
 from quizapp.errors import QuizappError
+
+ABSCISSA = "u"  # in a figure's curve, the position along the horizontal axis
 
 
 class ProblemError(QuizappError):
@@ -19,6 +21,9 @@ class Kind(StrEnum):
     NUMBER = "number"
     WHOLE = "whole"
     DECISION = "decision"
+    CHOICE = "choice"
+    CHOICES = "choices"
+    FORMULA = "formula"
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,14 +76,24 @@ class Slip:
 
 
 @dataclass(frozen=True, eq=False)
+class Option:
+    text: str
+    why: str
+    right: Formula
+    when: Formula  # whether it may be shown at all
+    mistake: str | None
+
+
+@dataclass(frozen=True, eq=False)
 class Step:
     name: str
     kind: Kind
     asked: bool
     title: str  # the question, where the step is asked
+    hint: str
     why: str
-    symbol: str
     unit: str
+    beside: bool  # shares a row with the step before, as an interval's upper limit does
     precision: Precision
     range: Range
     too_low: str
@@ -88,6 +103,25 @@ class Step:
     slips: tuple[Slip, ...]  # its own, and those of the unasked steps that feed it
     shortcuts: tuple[Slip, ...]  # right on exact numbers, but ruined by rounded ones
     upstream: frozenset[str]  # every step that it depends on
+    options: Mapping[str, Option]  # a choice's pool
+    show: int
+    shuffle: bool
+    variables: tuple[str, ...]  # those that a formula answer may use
+
+    @property
+    def order(self) -> str:
+        """The name of the given that lists the options shown."""
+        return f"{self.name}_options"
+
+    @property
+    def is_picked(self) -> bool:
+        """Whether the answer is picked from a few, and so could be guessed."""
+        return self.kind is Kind.DECISION or bool(self.options)
+
+    @cached_property
+    def has_routes(self) -> bool:
+        """Whether it comes to one number (or yes, or an option) from the numbers before it."""
+        return bool(self.methods) and self.kind is not Kind.FORMULA
 
     @cached_property
     def rests_on(self) -> frozenset[str]:
@@ -104,6 +138,30 @@ class Step:
 
 
 @dataclass(frozen=True, eq=False)
+class Layer:
+    kind: str
+    formulas: tuple[Formula, ...]
+    start: Formula | None
+    end: Formula | None
+    when: Formula | None
+    label: str
+    colour: int
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    name: str
+    after: str  # the step of the solution that it follows; empty in the statement
+    alt: str
+    x_label: str
+    y_label: str
+    x_range: Formula
+    y_range: Formula | None
+    x_step: Formula | None
+    layers: tuple[Layer, ...]
+
+
+@dataclass(frozen=True, eq=False)
 class Problem:
     id: str
     source: str
@@ -112,11 +170,13 @@ class Problem:
     statement: str
     vary: Mapping[str, Mapping[str, Values]]  # such as story → bottles → that story's fields
     given: Mapping[str, Formula]
-    kept: frozenset[str]  # the givens that a variant stores; the rest only help to draw them
+    stored: tuple[str, ...]  # the givens that a variant keeps; the rest only help to draw them
     valid: tuple[Formula, ...]
     require: tuple[Formula, ...]
     data: Mapping[str, str]  # given → column heading
     steps: Mapping[str, Step]
+    points: Mapping[str, Data]  # the variables of formula answers, at the points that judge them
+    figures: tuple[Figure, ...]
     symbols: Mapping[str, str]
     mistakes: Mapping[str, Mistake]
 
@@ -132,7 +192,8 @@ class Problem:
             names.update(*(method.formula.names for method in step.methods))
             for slip in (*step.slips, *step.shortcuts):
                 names.update(slip.method.formula.names, slip.when.names if slip.when else ())
-        return frozenset(names - self.steps.keys())
+            names.update(*(option.right.names for option in step.options.values()))
+        return frozenset(names - self.steps.keys() - self.points.keys())
 
     @cached_property
     def cost(self) -> int:

@@ -14,9 +14,8 @@ from markdown_it import MarkdownIt
 from math_core import LatexError, LatexToMathML
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
-from quizapp.engine import formula
 from quizapp.engine.formula import Formula, Value, Values
-from quizapp.engine.functions import FUNCTIONS
+from quizapp.engine.functions import certain
 from quizapp.engine.problem import ProblemError
 from quizapp.engine.rounding import show, show_all
 
@@ -34,7 +33,7 @@ Part = Callable[[Values], str]
 
 def plain(text: str, values: Values) -> str:
     """The text filled in, still as Markdown."""
-    return _PLACEHOLDER.sub(lambda m: _shown(_formula(m[1])(values)), _expand(text, values))
+    return _PLACEHOLDER.sub(lambda m: _shown(certain(m[1])(values)), _expand(text, values))
 
 
 def html(text: str, values: Values) -> str:
@@ -45,6 +44,11 @@ def html(text: str, values: Values) -> str:
 def inline(text: str, values: Values) -> str:
     """The text filled in, as safe HTML with no paragraph around it."""
     return "".join(part(values) for part in _template(_expand(text, values), True))
+
+
+def feedback(text: str) -> str:
+    """A mark's reason as safe HTML. Its placeholders have been filled, so braces are just text."""
+    return inline(text.replace("{{", "{ {"), {})
 
 
 def mathml(latex: str, display: bool = False) -> str:
@@ -62,15 +66,7 @@ def latex_number(shown: str) -> str:
 def names(text: str) -> frozenset[str]:
     """The names that the text's placeholders use."""
     sources = _PLACEHOLDER.findall(text.replace(DATA, ""))
-    return frozenset().union(*(_formula(source).names for source in sources))
-
-
-@lru_cache(maxsize=4096)
-def _formula(source: str) -> Formula:
-    parsed = formula.parse(source, FUNCTIONS)
-    if parsed.random:
-        raise ProblemError("random numbers can be drawn only under [given]")
-    return parsed
+    return frozenset().union(*(certain(source).names for source in sources))
 
 
 def _expand(text: str, values: Values) -> str:
@@ -119,6 +115,8 @@ def _markdown() -> MarkdownIt:
     )
     for rule in ("math_inline", "math_inline_double", "math_block"):
         markdown.add_render_rule(rule, maths)
+    markdown.add_render_rule("table_open", lambda *_: '<div class="data-table"><table>')
+    markdown.add_render_rule("table_close", lambda *_: "</table></div>")
     return markdown
 
 
@@ -132,7 +130,7 @@ def _template(text: str, is_inline: bool) -> tuple[Part, ...]:
         return f"\ue000{len(slots) - 1}\ue001"
 
     def placeholder(match: re.Match[str]) -> str:
-        formulas.append(parsed := _formula(match[1]))
+        formulas.append(parsed := certain(match[1]))
         return slot(lambda values: escape(_true_minus(_shown(parsed(values)))))
 
     def maths(latex: str, display: bool) -> str:

@@ -1,11 +1,14 @@
-"""The random functions that draw a variant's givens. With `n`, each draws a sample of that size."""
+"""The random functions that draw a variant's givens.
+
+With `n`, each draws a sample of that size. With a list for a parameter, one value for each.
+"""
 
 from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
-from quizapp.engine.formula import Value
+from quizapp.engine.formula import Data, Value
 
 MAX_SAMPLE = 5000
 
@@ -35,6 +38,36 @@ def normal(rng: Generator, mean: float, sd: float, n: float | None = None) -> Va
 def binomial(rng: Generator, trials: float, p: float, n: float | None = None) -> Value:
     """The number of successes in `trials` trials."""
     return _floats(rng.binomial(_whole(trials), p, _size(n)))
+
+
+def poisson(rng: Generator, mean: float, n: float | None = None) -> Value:
+    """A Poisson count."""
+    return _floats(rng.poisson(mean, _size(n)))
+
+
+def geometric(rng: Generator, p: float, n: float | None = None) -> Value:
+    """The number of trials up to and including the first success."""
+    return _floats(rng.geometric(p, _size(n)))
+
+
+def exponential(rng: Generator, rate: float, n: float | None = None) -> Value:
+    """Exponential with this rate, so with mean 1/rate."""
+    return _floats(rng.exponential(1 / rate, _size(n)))
+
+
+def gamma(rng: Generator, shape: float, rate: float, n: float | None = None) -> Value:
+    """Gamma with this shape and rate, so with mean shape/rate."""
+    return _floats(rng.gamma(shape, 1 / rate, _size(n)))
+
+
+def multinomial(rng: Generator, trials: float, weights: Data) -> Value:
+    """The count in each category, whose probabilities are in proportion to `weights`."""
+    return _floats(rng.multinomial(_whole(trials), weights / np.sum(weights)))
+
+
+def shuffled(rng: Generator, x: Data) -> Value:
+    """The values of a list, in a random order."""
+    return rng.permutation(np.atleast_1d(x))
 
 
 def _whole(number: float) -> int:

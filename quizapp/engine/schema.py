@@ -8,16 +8,17 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from quizapp.engine.formula import CONSTANTS
-from quizapp.engine.problem import Range
+from quizapp.engine.problem import ABSCISSA, Range
 from quizapp.engine.sampling import MAX_SAMPLE
 
 MAX_FILE = 64_000  # characters
+MAX_SHOWN = 8  # options of one choice
 
 
 def _name(text: str) -> str:
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]{0,39}", text):
         raise ValueError("a name is a letter followed by up to 39 letters, digits or underscores")
-    if keyword.iskeyword(text) or text in CONSTANTS or text == "data":
+    if keyword.iskeyword(text) or text in CONSTANTS or text in ("data", ABSCISSA):
         raise ValueError("this name is reserved; choose another")
     return text
 
@@ -78,11 +79,25 @@ class SlipTable(Table):
 Slips = Annotated[list[SlipTable], BeforeValidator(_slips), Field(max_length=4)]
 
 
+class OptionTable(Table):
+    text: Line
+    why: Line = ""
+    right: bool | str = False
+    when: str = ""
+    mistake: Name | None = None
+
+
 class StepTable(Table):
     ask: Line = ""
     title: Line = ""
-    kind: Literal["number", "whole", "decision"] | None = None
-    formula: Source
+    hint: Line = ""
+    kind: Literal["number", "whole", "decision", "choice", "choices", "formula"] | None = None
+    formula: Source = ""
+    beside: str = ""
+    options: dict[Name, OptionTable] = Field({}, max_length=60)
+    show: int = Field(4, ge=2, le=MAX_SHOWN)
+    shuffle: bool = True
+    variables: list[Name] = []
     alternatives: list[Source] = Field([], max_length=4)
     places: int | None = Field(None, ge=0, le=10)
     figures: int | None = Field(None, ge=1, le=10)
@@ -95,6 +110,48 @@ class StepTable(Table):
     why: Paragraphs = ""
     mistakes: dict[Name, Slips] = Field({}, max_length=12)
     shortcuts: dict[Name, Slips] = Field({}, max_length=4)
+
+
+Pair = Annotated[list[Source], Field(min_length=2, max_length=2)]
+
+
+class LayerTable(Table):
+    curve: Source | None = None
+    area: Source | None = None
+    bars: Source | None = None
+    histogram: Source | None = None
+    vertical: Source | None = None
+    horizontal: Source | None = None
+    points: Pair | None = None
+    intervals: Pair | None = None
+    start: Source = ""
+    end: Source = ""
+    when: str = ""
+    label: Line = ""
+    colour: int | None = Field(None, ge=1, le=5)
+
+
+LAYER_KINDS = (
+    "curve",
+    "area",
+    "bars",
+    "histogram",
+    "vertical",
+    "horizontal",
+    "points",
+    "intervals",
+)
+
+
+class FigureTable(Table):
+    after: str = ""
+    alt: str = Field(min_length=1, max_length=2000)
+    x_label: Line
+    y_label: Line
+    x_range: Pair
+    y_range: Pair | None = None
+    x_step: Source = ""
+    layers: list[LayerTable] = Field(min_length=1, max_length=10)
 
 
 class ProblemTable(Table):
@@ -111,5 +168,14 @@ class ProblemTable(Table):
     given: dict[Name, Source] = Field({}, max_length=40)
     data: dict[Name, Line] = Field({}, max_length=8)
     symbols: dict[Name, Line] = {}
+    variables: dict[Name, Source] = Field({}, max_length=8)
+    figures: dict[Name, FigureTable] = Field({}, max_length=4)
     steps: dict[Name, StepTable] = Field(min_length=1, max_length=30)
     mistakes: dict[Name, MistakeTable] = {}
+
+
+KEYS = {
+    key
+    for table in (ProblemTable, StepTable, SlipTable, OptionTable, FigureTable, LayerTable)
+    for key in table.model_fields
+}

@@ -5,6 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
+from quizapp.engine import algebra
 from quizapp.engine.formula import Values
 from quizapp.engine.problem import Kind, Problem, Step
 from quizapp.engine.rounding import nearest
@@ -21,22 +22,39 @@ def flaw(problem: Problem, values: Values) -> str | None:
             return f"the requirement `{condition.source}` fails"
 
     for step in problem.steps.values():
-        if not step.can_be(values[step.name]):
+        if step.has_routes and not step.can_be(values[step.name]):
             return f"steps.{step.name} is not {step.range}"
 
     ends, every = Routes(problem, values, ENDS), Routes(problem, values, EVERY)
     for step in problem.asked:
-        # Whole numbers are few and exact: a mistake may fall in a gap between honest values.
-        routes = every if step.kind is Kind.WHOLE else ends
-        if found := _flaw_in(step, routes, values):
+        if step.kind is Kind.FORMULA:
+            found = _flaw_in_formula(problem, step, values)
+        elif step.has_routes:
+            # Whole numbers are few and exact: a mistake may fall in a gap between honest values.
+            found = _flaw_in(step, every if step.kind is Kind.WHOLE else ends, values)
+        else:
+            continue
+        if found:
             return f"at steps.{step.name}, {found}"
+    return None
+
+
+def _flaw_in_formula(problem: Problem, step: Step, values: Values) -> str | None:
+    slips = [slip for slip in step.slips if slip.applies(values)]
+    curves = [(slip.mistake, algebra.mistaken(problem, slip, values)) for slip in slips]
+    for mistake, curve in curves:
+        if algebra.equivalent(curve, values[step.name]):
+            return f"the mistake `{mistake}` would pass"
+    for (one, its), (other, others) in combinations(curves, 2):
+        if one != other and algebra.equivalent(its, others):
+            return f"the mistakes `{one}` and `{other}` would look alike"
     return None
 
 
 def _flaw_in(step: Step, routes: Routes, values: Values) -> str | None:
     key = values[step.name]
     honest = {key, *routes.results(step)}
-    if step.kind is Kind.DECISION and len(honest) > 1:
+    if step.is_picked and len(honest) > 1:
         return "honest rounding could flip the decision"
 
     passing, coarse = _spans(step, honest), _coarse_roundings(step, key)

@@ -4,6 +4,7 @@ They round with `decimal` and read their own tables. They share no code with `ro
 which set the tolerances, so that they can test them.
 """
 
+import ast
 from collections.abc import Callable
 from dataclasses import replace
 from decimal import ROUND_HALF_DOWN, ROUND_HALF_UP, Context, Decimal
@@ -11,10 +12,11 @@ from functools import lru_cache
 from random import Random
 from typing import Any
 
-from quizapp.engine import formula
-from quizapp.engine.formula import Formula, FormulaError
+from quizapp.engine import algebra, choices, formula
+from quizapp.engine.formula import Formula, FormulaError, Values
 from quizapp.engine.functions import FUNCTIONS
 from quizapp.engine.problem import Kind, Slip, Step
+from quizapp.engine.rewriting import in_variables, number
 from quizapp.engine.variant import Variant
 
 Answers = dict[str, str]
@@ -32,9 +34,10 @@ def mistaken(variant: Variant, rng: Random) -> Answers:
 
 
 def careless(variant: Variant, rng: Random) -> Answers:
-    """Gets one number wrong for no known reason, and works on rightly from it."""
-    numbers = [step for step in variant.problem.asked if step.kind is Kind.NUMBER]
-    return work(variant, rng, fumble=rng.choice(numbers) if numbers else None)
+    """Gets one answer wrong for no known reason, and works on rightly from it."""
+    asked = variant.problem.asked
+    numbers = [step for step in asked if step.kind is Kind.NUMBER]
+    return work(variant, rng, fumble=rng.choice(numbers or asked))
 
 
 def possible_slips(variant: Variant) -> list[tuple[Step, Slip]]:
@@ -56,35 +59,62 @@ def work(
     always_rounds = rng.choice([True, False, None])  # None: decides afresh at each step
     erring = bool(slip or fumble)  # then the decision goes by the last number worked out
     typed: Answers = {}
+    formulas: dict[str, ast.expr] = {}
 
     for step in variant.problem.steps.values():
+        if not step.methods:
+            right = choices.right_letters(step, values)
+            wrong = [letter for letter in choices.shown(step, values) if letter not in right]
+            typed[step.name] = rng.choice(wrong) if step is fumble else right
+            continue
+
         if slip and slip.path[0] == step.name:
             method = slip.method
-        elif (slip and step.name in slip.path) or (erring and step.kind is Kind.DECISION):
+        elif (slip and step.name in slip.path) or (erring and step.is_picked):
             method = step.methods[0]
         else:
             method = rng.choice(step.methods)
+        if step.kind is Kind.FORMULA:
+            tree = in_variables(method.formula.tree, variant.shown, formulas)
+            formulas[step.name] = (
+                ast.BinOp(tree, ast.Add(), number("1")) if step is fumble else tree
+            )
+            typed[step.name] = _as_algebra(formulas[step.name], rng)
+            continue
+
         try:
             result = _with_tables(method.formula, tables).number(values)
             if result == 0 and step.precision.significant:  # off the end of the table
                 result = method.formula.number(values)
         except FormulaError:
             break
-        if step is fumble:
+        if step is fumble and step.kind is Kind.NUMBER:
             result = result * rng.uniform(0.55, 0.9) if result else 1.0
+        elif step is fumble:
+            result = (result + 1) % (len(step.options) or 2) if step.is_picked else result + 1
 
         if step.kind is Kind.NUMBER:
             written = _rounded(step, result, rng)
             rounds = rng.random() < 0.5 if always_rounds is None else always_rounds
             kept = written if rng.random() < 0.8 else _rounded(step, result, rng)
             values[step.name] = float(kept) if rounds else result
-            text = str(written + 0)
+            typed[step.name] = str(written + 0)
         else:
             values[step.name] = result
-            text = str(round(result)) if step.kind is Kind.WHOLE else "yes" if result else "no"
-        if step.asked:
-            typed[step.name] = text
-    return typed
+            typed[step.name] = _as_word(step, values)
+    return {step.name: typed[step.name] for step in variant.problem.asked if step.name in typed}
+
+
+def _as_word(step: Step, values: Values) -> str:
+    if step.options:
+        return choices.right_letters(step, values)
+    value = values[step.name]
+    return str(round(value)) if step.kind is Kind.WHOLE else "yes" if value else "no"
+
+
+def _as_algebra(tree: ast.expr, rng: Random) -> str:
+    text = algebra.as_typed(tree)
+    return rng.choice([text, text.upper(), ast.unparse(tree), f"-(-({text}))"])
 
 
 def _rounded(step: Step, value: float, rng: Random) -> Decimal:

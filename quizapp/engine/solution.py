@@ -4,16 +4,18 @@ It adds up on a calculator: each line is computed from the digits printed on it,
 """
 
 import ast
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import reduce
 from typing import Any
 
 import numpy as np
 
-from quizapp.engine import formula, prose, typeset
-from quizapp.engine.functions import FUNCTIONS, INFERENCE
+from quizapp.engine import algebra, choices, figures, prose, typeset
+from quizapp.engine.formula import Value
+from quizapp.engine.functions import INFERENCE
 from quizapp.engine.problem import Kind, Step
+from quizapp.engine.rewriting import branch_taken, number, rebuilt, short, value_of
 from quizapp.engine.rounding import WORKING, show, show_all, tidy
 from quizapp.engine.variant import Variant
 
@@ -35,12 +37,14 @@ _OPPOSITE: dict[type[ast.cmpop], type[ast.cmpop]] = {
 class Line:
     name: str
     asked: bool
+    is_rounded: bool
     title_html: str
     title_text: str
     why_html: str
     why_text: str
     working_html: str
     working_text: str
+    figures_html: str
     answer: str  # as it would be typed; empty where the step is not asked
 
 
@@ -65,29 +69,67 @@ class _Working:
         }
 
     def lines(self) -> Iterator[Line]:
-        for step in self.variant.problem.steps.values():
-            written = step.methods[0].formula
-            tree = self.branch_taken(written.tree)
-            result = written.number(self.values)
-            if step.kind is Kind.DECISION:
-                self.values[step.name] = bool(result)
-                answer = "yes" if result else "no"
-                pieces, text = self.comparison(tree, bool(result))
+        problem, values = self.variant.problem, self.values
+        formulas = algebra.keys(problem, self.variant.shown)
+        for step in problem.steps.values():
+            if step.kind is Kind.FORMULA:
+                answer = algebra.as_typed(formulas[step.name])
+                html, text = self.derivation(step, formulas[step.name])
+            elif step.options:
+                answer, html, text = self.choice(step)
             else:
-                answer = self.print(step, result)
-                pieces, text = self.calculation(step, tree, answer)
+                answer, html, text = self.arithmetic(step)
 
+            drawn = [figure for figure in problem.figures if figure.after == step.name]
+            in_words = (f"\nFigure: {figures.alternative(figure, values)}" for figure in drawn)
             yield Line(
                 name=step.name,
                 asked=step.asked,
-                title_html=prose.inline(step.title, self.values),
-                title_text=prose.plain(step.title, self.values),
-                why_html=prose.html(step.why, self.values),
-                why_text=prose.plain(step.why, self.values),
-                working_html=" ".join(map(_piece, pieces)),
-                working_text=text,
+                is_rounded=step.kind is Kind.NUMBER,
+                title_html=prose.inline(step.title, values),
+                title_text=prose.plain(step.title, values),
+                why_html=prose.html(step.why, values),
+                why_text=prose.plain(step.why, values),
+                working_html=html,
+                figures_html="".join(figures.html(figure, values) for figure in drawn),
+                working_text=text + "".join(in_words),
                 answer=answer if step.asked else "",
             )
+
+    def arithmetic(self, step: Step) -> tuple[str, str, str]:
+        written = step.methods[0].formula
+        tree, result = branch_taken(written.tree, self.values), written.number(self.values)
+        if step.kind is Kind.DECISION:
+            self.values[step.name] = bool(result)
+            return "yes" if result else "no", *self.comparison(tree, bool(result))
+
+        answer = self.print(step, result)
+        stages = [ast.Name(step.name), tree, self.filled(tree), number(self.printed[step.name])]
+        rounded = answer if step.asked and float(answer) != self.values[step.name] else ""
+        return answer, *self.equation(stages, rounded)
+
+    def derivation(self, step: Step, key: ast.expr) -> tuple[str, str]:
+        tree = branch_taken(step.methods[0].formula.tree, self.values)
+        uses_steps = bool(step.methods[0].inputs)
+        return self.equation([ast.Name(step.name), *[tree] * uses_steps, key], "")
+
+    def choice(self, step: Step) -> tuple[str, str, str]:
+        """Every option shown, with whether it is right and why."""
+        if step.methods:
+            self.values[step.name] = step.methods[0].formula.number(self.values)
+        answer = choices.right_letters(step, self.values)
+        items, lines = [], []
+        for letter, option in choices.shown(step, self.values).items():
+            verdict = "Right" if letter in answer else "Wrong"
+            # An option that is only sometimes right has a reason only for when it is wrong.
+            why = "" if letter in answer and option.right.source != "True" else option.why
+            items.append(
+                f'<li class="{verdict.lower()}"><b>{letter}</b> '
+                f"{prose.inline(option.text, self.values)} "
+                f"<small><b>{verdict}.</b> {prose.inline(why, self.values)}</small></li>"
+            )
+            lines.append(prose.plain(f"{letter}. {option.text} ({verdict}.) {why}", self.values))
+        return answer, f'<ul class="reasons">{"".join(items)}</ul>', "\n".join(lines)
 
     def print(self, step: Step, result: float) -> str:
         """Settle the digits that later lines will use, and return the step's answer."""
@@ -106,9 +148,8 @@ class _Working:
         self.values[step.name] = float(digits)
         return answer
 
-    def calculation(self, step: Step, tree: ast.expr, answer: str) -> tuple[list[str], str]:
-        """symbol = formula = numbers = result ≈ answer, leaving out whatever repeats."""
-        stages = [ast.Name(step.name), tree, self.filled(tree), _number(self.printed[step.name])]
+    def equation(self, stages: list[ast.expr], rounded: str) -> tuple[str, str]:
+        """Such as symbol = formula = numbers = result ≈ rounded, leaving out whatever repeats."""
         pieces: list[str] = []
         texts: list[str] = []
         last = None
@@ -122,12 +163,12 @@ class _Working:
             last = terms
 
         text = " = ".join(texts)
-        if step.asked and float(answer) != self.values[step.name]:
-            pieces.append(rf"{{}} \approx {{{prose.latex_number(answer)}}}")
-            text += f" ≈ {answer}"
-        return [pieces[0] + " ".join(pieces[1:2]), *pieces[2:]], text
+        if rounded:
+            pieces.append(rf"{{}} \approx {{{prose.latex_number(rounded)}}}")
+            text += f" ≈ {rounded}"
+        return _working([pieces[0] + " ".join(pieces[1:2]), *pieces[2:]]), text
 
-    def comparison(self, tree: ast.expr, holds: bool) -> tuple[list[str], str]:
+    def comparison(self, tree: ast.expr, holds: bool) -> tuple[str, str]:
         """A single comparison is written the way round that is true."""
         if isinstance(tree, ast.Compare) and len(tree.ops) == 1 and not holds:
             tree = ast.Compare(tree.left, [_OPPOSITE[type(tree.ops[0])]()], tree.comparators)
@@ -139,27 +180,21 @@ class _Working:
             rf"\;\text{{{joint}}}\;",
             typeset.latex(filled, self.symbols),
         ]
-        return pieces, f"{ast.unparse(tree)} {joint} {ast.unparse(filled)}"
+        return _working(pieces), f"{ast.unparse(tree)} {joint} {ast.unparse(filled)}"
 
-    def value(self, tree: ast.expr) -> formula.Value:
-        return formula.parse(ast.unparse(tree), FUNCTIONS)(self.values)
-
-    def branch_taken(self, node: ast.expr) -> ast.expr:
-        """The tree with each `a if c else b` replaced by the branch that this variant takes."""
-        if isinstance(node, ast.IfExp):
-            return self.branch_taken(node.body if self.value(node.test) else node.orelse)
-        return _rebuilt(node, self.branch_taken)
+    def value(self, tree: ast.expr) -> Value:
+        return value_of(tree, self.values)
 
     def filled(self, node: ast.expr, index: int | None = None) -> ast.expr:
         """The tree with numbers for names. Inside a sum, `index` picks one observation."""
         value = self.values.get(node.id) if isinstance(node, ast.Name) else None
         match node:
             case ast.Name(name) if name in self.printed:
-                return _number(self.printed[name])
+                return number(self.printed[name])
             case ast.Name() if isinstance(value, float):
-                return _number(show(value))
+                return number(show(value))
             case ast.Name() if index is not None and isinstance(value, np.ndarray):
-                return _number(show_all(value.tolist())[index])
+                return number(show_all(value.tolist())[index])
             case ast.List(items) if index is not None:
                 return self.filled(items[index])
             case ast.Call(ast.Name("sum"), [term]) if index is None and not isinstance(
@@ -167,21 +202,15 @@ class _Working:
             ):
                 return self.written_out(term)
             case ast.Call() if self.is_summary(node):
-                return _number(show(float(f"{self.value(node):.8g}")))
+                return number(show(float(f"{self.value(node):.8g}")))
             case ast.Call(ast.Name(name) as function, arguments) if name in INFERENCE:
                 return ast.Call(function, [self.argument(each, index) for each in arguments], [])
-        return _rebuilt(node, lambda child: self.filled(child, index))
+        return rebuilt(node, lambda child: self.filled(child, index))
 
     def argument(self, node: ast.expr, index: int | None) -> ast.expr:
         """A distribution is looked up at 7 degrees of freedom, not at 8 − 1."""
         is_exact = not any(getattr(part, "id", None) in self.printed for part in ast.walk(node))
-        if (
-            is_exact
-            and isinstance(value := self.value(node), float)
-            and round(value, 6) == tidy(value)
-        ):
-            return _number(show(tidy(value)))
-        return self.filled(node, index)
+        return (short(self.value(node)) if is_exact else None) or self.filled(node, index)
 
     def is_summary(self, call: ast.Call) -> bool:
         """Whether a call turns data into one number, as `mean(x)` does."""
@@ -197,23 +226,8 @@ class _Working:
         return reduce(lambda left, right: ast.BinOp(left, ast.Add(), right), terms)
 
 
-def _rebuilt(node: ast.expr, change: Callable[[ast.expr], ast.expr]) -> ast.expr:
-    """A copy of the node with each of its operands changed."""
-
-    def changed(field: str, value: Any) -> Any:
-        if isinstance(value, list):
-            return [changed(field, item) for item in value]
-        return change(value) if isinstance(value, ast.expr) and field != "func" else value
-
-    return type(node)(**{field: changed(field, value) for field, value in ast.iter_fields(node)})
-
-
-def _number(digits: str) -> ast.expr:
-    """A node that keeps its trailing zeros."""
-    number = ast.Name(digits.removeprefix("-"))
-    return ast.UnaryOp(ast.USub(), number) if digits.startswith("-") else number
-
-
-def _piece(latex: str) -> str:
-    mathml = prose.mathml(rf"\displaystyle {latex}")
-    return f'<span class="piece">{mathml}</span>'
+def _working(pieces: list[str]) -> str:
+    """Maths in pieces, between which a narrow page may break the line."""
+    converted = (prose.mathml(rf"\displaystyle {piece}") for piece in pieces)
+    spans = " ".join(f'<span class="piece">{each}</span>' for each in converted)
+    return f'<div class="working">{spans}</div>'

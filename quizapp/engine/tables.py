@@ -62,7 +62,13 @@ _LOOKUPS: dict[str, tuple[Lookup, ...]] = {
         partial(_row_with_area, 0),
         partial(_row_with_area, -1),
     ),
-    "t_cdf": (_printed("t_cdf", 4),),
-    "t_sf": (_printed("t_sf", 4),),
     "t_quantile": (_printed("t_quantile", 3),),
+    "chi2_quantile": (_printed("chi2_quantile", 3), _printed("chi2_quantile", 2)),
+    **{
+        area: (_printed(area, 4),)
+        for area in (
+            *("t_cdf", "t_sf", "noncentral_t_sf", "chi2_cdf", "chi2_sf"),
+            *("binomial_cdf", "binomial_at_least"),
+        )
+    },
 }

@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from quizapp.engine import algebra, choices
 from quizapp.engine.formula import RNG, FormulaError, Value, Values, did_you_mean
-from quizapp.engine.problem import Kind, Problem, ProblemError
+from quizapp.engine.problem import Kind, Problem, ProblemError, Step
 from quizapp.engine.rounding import tidy
 from quizapp.engine.sampling import MAX_SAMPLE
 from quizapp.engine.screening import flaw
@@ -39,8 +40,17 @@ class Variant:
 
     def key_json(self) -> dict[str, Any]:
         """The unrounded answer to each asked step."""
-        key = {step: self.values[step.name] for step in self.problem.asked}
-        return {step.name: int(v) if step.kind is Kind.WHOLE else v for step, v in key.items()}
+        formulas = algebra.keys(self.problem, self.shown)
+
+        def key(step: Step) -> Any:
+            if step.kind is Kind.FORMULA:
+                return algebra.as_typed(formulas[step.name])
+            if step.options:
+                return choices.right_letters(step, self.values)
+            value = self.values[step.name]
+            return int(value) if step.kind is Kind.WHOLE else value
+
+        return {step.name: key(step) for step in self.problem.asked}
 
 
 def draw(problem: Problem, seed: int, pinned: Mapping[str, Any] | None = None) -> Variant:
@@ -101,15 +111,15 @@ def undecided(problem: Problem, given: Iterable[str]) -> list[str]:
         causes = set().union(*(by_chance[each] for each in formula.names))
         if name in given:
             causes = set()
-        elif formula.random or (name in problem.kept and not causes <= problem.given.keys()):
+        elif formula.random or (name in problem.stored and not causes <= problem.given.keys()):
             causes = {name}
         by_chance[name] = causes
-    return sorted(set().union(*(by_chance[name] for name in problem.inputs)))
+    orders = {step.order for step in problem.asked if step.options} - set(given)
+    return sorted(orders.union(*(by_chance[name] for name in problem.inputs)))
 
 
 def _variant(problem: Problem, values: Values) -> Variant:
-    names = (*problem.vary, *problem.given)
-    return Variant(problem, {name: values[name] for name in names if name in problem.kept})
+    return Variant(problem, {name: values[name] for name in problem.stored})
 
 
 def _with_fields(problem: Problem, given: Values) -> dict[str, Any]:
@@ -123,7 +133,7 @@ def _drawn(problem: Problem, fixed: Values, rng: np.random.Generator) -> Values:
     chosen = {name: [*each][rng.integers(len(each))] for name, each in problem.vary.items()}
     values = _with_fields(problem, chosen | dict(fixed)) | {RNG: rng}
 
-    needed = set(problem.kept)
+    needed = set(problem.stored)
     for name, formula in reversed([*problem.given.items()]):
         if name in needed and name not in fixed:
             needed |= formula.names
@@ -141,30 +151,46 @@ def _drawn(problem: Problem, fixed: Values, rng: np.random.Generator) -> Values:
     for condition in problem.valid:
         if not condition.holds(values):
             raise FormulaError(f"`{condition.source}` must hold")
+    for step in problem.asked:
+        if step.options and step.order not in fixed:
+            values[step.order] = choices.draw_options(step, values, rng)
     return values
 
 
 def _solved(problem: Problem, given: Values) -> Values:
-    values = dict(given)
+    values = {**given, **problem.points}
     for name, step in problem.steps.items():
         try:
-            value = step.methods[0].formula.number(values)
+            values[name] = _key(step, values)
         except FormulaError as error:
             raise FormulaError(f"at steps.{name}, {error}") from None
-        if step.kind is Kind.WHOLE and abs(value - round(value)) > 1e-9:
-            raise FormulaError(f"steps.{name} must come to a whole number")
-        if step.kind is Kind.DECISION:
-            values[name] = bool(value)
-        else:
-            values[name] = float(round(value) if step.kind is Kind.WHOLE else value) + 0.0
     return values
+
+
+def _key(step: Step, values: Values) -> Value:
+    if not step.methods:
+        if not (letters := choices.right_letters(step, values)):
+            raise FormulaError("no option shown is right")
+        return letters
+
+    formula = step.methods[0].formula
+    if step.kind is Kind.FORMULA:
+        formula(values)  # refuses one with no value at some point
+        return algebra.curve(formula, values)
+
+    value = formula.number(values)
+    if step.kind is Kind.WHOLE:
+        if abs(value - round(value)) > 1e-9:
+            raise FormulaError(f"`{formula.source}` must come to a whole number")
+        return float(round(value))
+    return bool(value) if step.kind is Kind.DECISION else value + 0.0
 
 
 def _checked(problem: Problem, given: Mapping[str, Any]) -> dict[str, Value]:
     """Givens from outside the program, as values."""
-    names = [name for name in (*problem.vary, *problem.given) if name in problem.kept]
+    names = problem.stored
     for name, value in given.items():
-        if name not in problem.given and name not in problem.vary:
+        if name not in problem.given and name not in names:
             advice = did_you_mean(name, names) or f"; it has {', '.join(names)}"
             raise ProblemError(f"{problem.id} has no given `{name}`{advice}")
         if name in problem.vary and value not in [*problem.vary[name]]:

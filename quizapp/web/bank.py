@@ -57,10 +57,12 @@ def preview_page(problem: Problem, **place: object) -> Reply:
     seed = request.args.get("seed", 1, type=int) % 10**9
     variant = draw(problem, seed)
     answers = answers_to(variant, typed_answers())
-    named = dict.fromkeys(slip.mistake for step in problem.asked for slip in step.slips)
+    named = dict.fromkeys(
+        slip.mistake for step in problem.asked for slip in (*step.slips, *step.shortcuts)
+    )
     return page(
         "problems/preview.html",
-        sheet=Sheet.of(variant),
+        sheet=Sheet.of(variant, hints=True),
         seed=seed,
         answers=answers,
         marking=mark(variant, answers) if request.method == "POST" else None,

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from itertools import islice
 
 from flask import request
+from markupsafe import Markup
 
 from quizapp.course.refusals import NotFound
 from quizapp.course.submissions import storable
 from quizapp.course.work import Work
-from quizapp.engine import data, display
+from quizapp.engine import data, display, prose
 from quizapp.engine.marks import Mark, Verdict
 from quizapp.engine.problem import Kind, Problem
 from quizapp.engine.variant import Variant
@@ -31,35 +32,75 @@ class Label:
 
 @dataclass(frozen=True)
 class Sheet:
-    problem: Problem
+    variant: Variant
     statement_html: str
     questions: Sequence[display.Question]
     as_r: str  # empty with no data set
     as_python: str
+    data_is_previewed: bool
 
     @classmethod
-    def of(cls, variant: Variant) -> "Sheet":
+    def of(cls, variant: Variant, *, hints: bool = False) -> "Sheet":
         columns = data.columns(variant)
         return cls(
-            variant.problem,
+            variant,
             display.statement_html(variant),
-            display.questions(variant),
+            display.questions(variant, hints=hints),
             data.as_r(columns) if columns else "",
             data.as_python(columns) if columns else "",
+            data.is_previewed(columns),
         )
 
+    @property
+    def problem(self) -> Problem:
+        return self.variant.problem
+
+    @property
+    def rows(self) -> list[list[display.Question]]:
+        """The questions, with an interval's two limits together."""
+        rows: list[list[display.Question]] = []
+        for question in self.questions:
+            if question.beside:
+                rows[-1].append(question)
+            else:
+                rows.append([question])
+        return rows
+
+    @property
+    def rules(self) -> str:
+        """How to answer the kinds of question on this sheet."""
+        kinds = {question.kind for question in self.questions}
+        rules = [display.ROUNDING_RULE, display.TYPING_HELP] * bool(
+            kinds & {Kind.NUMBER, Kind.WHOLE}
+        )
+        return " ".join(rules + [display.FORMULA_HELP] * (Kind.FORMULA in kinds))
+
+    def read_as(self, question: display.Question, mark: Mark) -> str:
+        if question.kind is Kind.FORMULA:
+            return Markup(display.echo_html(self.variant, question.name, mark.read_as))
+        return mark.read_as
+
     @staticmethod
-    def label(question: display.Question, mark: Mark) -> Label:
+    def reason(question: display.Question, mark: Mark) -> str:
+        """An option's reason may hold maths. Other reasons may quote what was typed."""
+        is_authored = question.options and mark.verdict is Verdict.WRONG
+        return Markup(prose.feedback(mark.reason)) if is_authored else mark.reason
+
+    def label(self, question: display.Question, mark: Mark) -> Label:
         match mark.verdict:
             case Verdict.UNREADABLE:
                 return Label("warn", "?", "Could not be read")
             case Verdict.BLANK:
                 return Label("plain", "–", "Not answered", explained=False)
-            case Verdict.CORRECT if mark.credit:
+            case Verdict.CORRECT if mark.credit == 1:
                 return Label("good", "✓", "Correct", explained=False)
             case Verdict.FOLLOWS if mark.credit:
                 return Label("follows", "→", "Follow-through credit")
-            case Verdict.WRONG if question.kind is not Kind.DECISION:
+            case _ if mark.credit:
+                return Label("warn", "◐", f"Partly right: {mark.credit:.0%}")
+            case Verdict.WRONG if not (
+                question.options and self.problem.steps[question.name].methods
+            ):
                 return Label("bad", "✗", "Incorrect")
         return Label("bad", "✗", "No credit")
 
@@ -68,7 +109,7 @@ def typed_answers() -> dict[str, str]:
     """The answers in the posted form, by step."""
     fields = (field for field in request.form if field.startswith(_PREFIX))
     return {
-        field.removeprefix(_PREFIX): storable(request.form[field])
+        field.removeprefix(_PREFIX): storable(", ".join(request.form.getlist(field)))
         for field in islice(fields, _MAX_ANSWERS)
     }
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from quizapp.course import accounts, points, policy, times
 from quizapp.course.policy import Solutions
-from quizapp.engine import display, marks
+from quizapp.engine import marks
 
 
 def count(number: object, one: str, many: str = "") -> str:
@@ -30,8 +30,6 @@ FILTERS: dict[str, Callable[..., str]] = {
 
 GLOBALS: dict[str, object] = {
     "CAP_NOTE": marks.CAP_NOTE,
-    "ROUNDING_RULE": display.ROUNDING_RULE,
-    "TYPING_HELP": display.TYPING_HELP,
     "MAX_POINTS": points.MAX_POINTS,
     "MAX_TRIES": policy.MAX_TRIES,
     "MIN_PASSWORD": accounts.PASSWORD_LENGTHS[0],

@@ -73,7 +73,7 @@ def _page(
         "problems/work.html",
         status,
         work=work,
-        sheet=Sheet.of(work.variant),
+        sheet=Sheet.of(work.variant, hints=work.assignment is None),
         notice=notice,
         closed=closed,
         shown=shown,

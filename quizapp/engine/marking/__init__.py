@@ -11,12 +11,23 @@ import numpy as np
 from quizapp.engine import answers, prose
 from quizapp.engine.answers import Answer
 from quizapp.engine.marking.decisions import mark_decision
+from quizapp.engine.marking.formulas import mark_formula
 from quizapp.engine.marking.numbers import mark_number
+from quizapp.engine.marking.options import mark_choice
 from quizapp.engine.marking.script import Script
 from quizapp.engine.marks import CAP, Mark, Marking, Verdict
 from quizapp.engine.problem import Kind, Step
 from quizapp.engine.typed import Unreadable
 from quizapp.engine.variant import Variant
+
+_MARKERS = {
+    Kind.NUMBER: mark_number,
+    Kind.WHOLE: mark_number,
+    Kind.DECISION: mark_decision,
+    Kind.CHOICE: mark_choice,
+    Kind.CHOICES: mark_choice,
+    Kind.FORMULA: mark_formula,
+}
 
 
 @np.errstate(all="ignore")
@@ -43,15 +54,18 @@ def _mark_step(script: Script, step: Step, text: str) -> None:
     answer = _read(script.variant, step, text)
     if answer is None:
         script.marks[step.name] = Mark(Verdict.BLANK, 0.0, None, "No answer.", "", step.weight)
-    elif step.kind is Kind.DECISION:
-        mark_decision(script, step, answer)
     else:
-        mark_number(script, step, answer)
+        _MARKERS[step.kind](script, step, answer)
 
 
 def _read(variant: Variant, step: Step, text: str) -> Answer | None:
     answer = answers.read(step, text, step.unit and prose.plain(step.unit, variant.shown))
     # Only supplied givens, which are not screened, can have a key that is itself out of range.
-    if answer and answer.value not in step.range and step.can_be(variant.values[step.name]):
+    if (
+        answer
+        and step.has_routes
+        and answer.value not in step.range
+        and step.can_be(variant.values[step.name])
+    ):
         raise answers.out_of_range(step, answer)
     return answer

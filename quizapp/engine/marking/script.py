@@ -4,6 +4,7 @@ from collections.abc import Collection
 from functools import partial
 
 from quizapp.engine.answers import Answer
+from quizapp.engine.formula import Data
 from quizapp.engine.marking.matching import matches
 from quizapp.engine.marks import Mark, Verdict
 from quizapp.engine.problem import Kind, Method, Slip, Step
@@ -25,6 +26,7 @@ class Script:
         self.astray: set[str] = set()  # steps whose value is not an honest one
         self.unexplained: set[str] = set()  # of those, the errors that no mistake explains
         self.named: set[Method] = set()  # the slips that have already cost a step
+        self.curves: dict[str, Data] = {}  # the formulas that the student typed
 
         routes = partial(Routes, variant.problem, variant.values)
         self.ends, self.every = routes(ENDS), routes(EVERY)  # from the givens alone

@@ -97,6 +97,6 @@ answers?.addEventListener("formdata", ({ formData }) => {
 if (document.querySelector("[data-stored]")) history.replaceState(null, "", location.href);
 
 // A keyboard must be able to reach whatever scrolls.
-for (const box of all(".data-table, .working, math[display=block]")) {
+for (const box of all(".data-table, .data-tools pre, .working, math[display=block]")) {
   if (box.scrollWidth > box.clientWidth || box.scrollHeight > box.clientHeight) box.tabIndex = 0;
 }

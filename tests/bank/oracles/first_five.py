@@ -1,12 +1,6 @@
-"""Keys of drawn variants, against scipy.stats and statsmodels."""
-
 import numpy as np
-import pytest
 from scipy import stats
 from statsmodels.stats.proportion import proportion_confint
-
-from quizapp.engine.variant import draw
-from tests.engine.sketches import built_in
 
 
 def normal_mle(x, **_):
@@ -33,11 +27,3 @@ def t_test(x, mu0, alpha, **_):
     test = stats.ttest_1samp(x, mu0)
     key = {"xbar": np.mean(x), "s": stats.tstd(x), "t": test.statistic, "p": test.pvalue}
     return key | {"reject": test.pvalue <= alpha}
-
-
-@pytest.mark.parametrize("oracle", [normal_mle, bernoulli_se, z_cutoff, wald_p_value, t_test])
-def test_the_key_agrees_with_an_independent_source(oracle):
-    problem = built_in(oracle.__name__.replace("_", "-"))
-    for seed in range(100):
-        variant = draw(problem, seed)
-        assert variant.key_json() == pytest.approx(oracle(**variant.given_json()), rel=1e-9)

@@ -14,6 +14,11 @@ def test_simulated_students_find_no_fault(id):
     assert check(built_in(id), draws=30).faults == {}
 
 
+@pytest.mark.parametrize("id", bank.entries())
+def test_every_asked_step_has_a_hint_and_a_reason(id):
+    assert [step.name for step in built_in(id).asked if not (step.hint and step.why)] == []
+
+
 def test_every_file_is_listed_once_under_its_own_topic():
     files = [(path.parent.name, path.stem) for path in shipped("problems").glob("*/*.toml")]
     assert sorted(files) == sorted((entry.topic, entry.id) for entry in bank.entries().values())
