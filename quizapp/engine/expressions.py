@@ -22,10 +22,13 @@ def expression(text: str, variables: tuple[str, ...] = ()) -> Formula:
     """The normalised text as a formula that sees these variables, and no other name."""
     text = text.translate(_SPELT_OUT).replace("lambda", "lam") if variables else text
     try:
-        return formula.parse(" ".join(_tokens(list(_words(text, variables)))), CALCULATOR)
+        parsed = formula.parse(" ".join(_tokens(list(_words(text, variables)))), CALCULATOR)
+        if parsed.names <= set(variables):  # a bare `sqrt` is a name too
+            return parsed
     except FormulaError:
-        unfinished = "This could not be read as a formula. Check its brackets and signs."
-        raise Unreadable(unfinished if variables else NOT_A_NUMBER) from None
+        pass
+    unfinished = "This could not be read as a formula. Check its brackets and signs."
+    raise Unreadable(unfinished if variables else NOT_A_NUMBER)
 
 
 @lru_cache(maxsize=256)

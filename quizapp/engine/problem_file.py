@@ -157,6 +157,9 @@ def _figures(scope: Scope, file: schema.ProblemTable, after: str) -> list[Figure
 
 
 def _figure(scope: Scope, name: str, table: schema.FigureTable) -> Figure:
+    if ABSCISSA in scope.defined:
+        raise ProblemError(f"in a figure `{ABSCISSA}` is the horizontal position; rename yours")
+
     def optional(source: str) -> Formula | None:
         return scope.formula(source, scope.numbers) if source else None
 

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from quizapp.engine.formula import CONSTANTS
-from quizapp.engine.problem import ABSCISSA, Range
+from quizapp.engine.problem import Range
 from quizapp.engine.sampling import MAX_SAMPLE
 
 MAX_FILE = 64_000  # characters
@@ -18,7 +18,7 @@ MAX_SHOWN = 8  # options of one choice
 def _name(text: str) -> str:
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]{0,39}", text):
         raise ValueError("a name is a letter followed by up to 39 letters, digits or underscores")
-    if keyword.iskeyword(text) or text in CONSTANTS or text in ("data", ABSCISSA):
+    if keyword.iskeyword(text) or text in CONSTANTS or text == "data":
         raise ValueError("this name is reserved; choose another")
     return text
 

@@ -33,8 +33,8 @@ def test_every_problem_comes_after_its_prerequisites():
 
 def test_every_shared_mistake_is_in_use_and_worded_as_a_possibility():
     steps = [step for id in bank.entries() for step in built_in(id).asked]
-    assert {
-        slip.mistake for step in steps for slip in (*step.slips, *step.shortcuts)
-    } >= bank.mistakes().keys() - {TOO_COARSE}
+    used = {slip.mistake for step in steps for slip in (*step.slips, *step.shortcuts)}
+    used |= {option.mistake for step in steps for option in step.options.values()}
+    assert bank.mistakes().keys() - used == {TOO_COARSE}
     for mistake in bank.mistakes().values():
         assert mistake.explanation.startswith("This is what you get if")

@@ -31,7 +31,7 @@ SOURCE = bank.entries()["t-test"].source
         ("[steps.se]", "[steps.lambda]", "steps.lambda: this name is reserved"),
         ("spread = 7\n", "", "vary.story.timing: add `spread`"),
         ("{{setting}}", "{{p}}", "statement: `p` is not known yet"),
-        ("'Test statistic $t$'", '"Test $\\beta$"', "steps.t.ask: a backslash was lost"),
+        ("'Test statistic $t$'", '"Test $\\beta$"', "steps.t: ask: a backslash was lost"),
         ("'Test statistic $t$'", '"Test $\\mu$"', "not valid TOML.*single quotes"),
         ("format = 1", "format = 1\n" + "#" * 10**6, "a problem file may have at most"),
         ("format = 1", "format = " + "[" * 5000, "not valid TOML"),

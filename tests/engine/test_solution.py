@@ -20,7 +20,11 @@ CALCULATOR = vars(math) | {
 
 @pytest.mark.parametrize("id", ["t-test", "normal-mle", "z-cutoff", "wald-p-value", "bernoulli-se"])
 def test_each_line_adds_up_from_the_numbers_printed_on_it(id):
-    lines = [line.working_text for s in range(30) for line in work_out(draw(built_in(id), s))]
+    lines = [
+        line.working_text.split("\n")[0]
+        for s in range(30)
+        for line in work_out(draw(built_in(id), s))
+    ]
     sums = [line.split(" ≈ ")[0].split(" = ") for line in lines if " = " in line]
     checked = [(numbers, result) for *_, numbers, result in sums if "..." not in numbers]
     assert len(checked) >= 60
