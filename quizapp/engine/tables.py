@@ -63,7 +63,10 @@ _LOOKUPS: dict[str, tuple[Lookup, ...]] = {
         partial(_row_with_area, -1),
     ),
     "t_quantile": (_printed("t_quantile", 3),),
-    "chi2_quantile": (_printed("chi2_quantile", 3), _printed("chi2_quantile", 2)),
+    **{
+        quantile: (_printed(quantile, 3), _printed(quantile, 2))
+        for quantile in ("chi2_quantile", "chi2_upper_quantile")
+    },
     **{
         area: (_printed(area, 4),)
         for area in (

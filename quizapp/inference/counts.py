@@ -4,34 +4,38 @@ from bisect import bisect_left
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import special
 
-from quizapp.inference.distributions import binomial_at_least, binomial_cdf
+from quizapp.inference.distributions import binomial_at_least, binomial_cdf, binomial_pmf
 
-MAX_TRIALS = 100_000
+MAX_TRIALS = 10**9
 _FUZZ = 1 + 1e-7  # probabilities that are equal on paper may differ in their last bits
 
 
 def binomial_two_sided(k: float, n: float, p: float) -> float:
     """The two-sided exact p-value: the total probability of all counts no likelier than k."""
-    counts = np.arange(_trials(n) + 1.0)
-    ways = special.gammaln(n + 1) - special.gammaln(counts + 1) - special.gammaln(n - counts + 1)
-    chances = np.exp(ways + special.xlogy(counts, p) + special.xlog1py(n - counts, -p))
-    if not 0 <= k <= n:
+    if not 0 <= k <= _trials(n):
         raise ValueError("the count must be between 0 and n")
-    return min(float(chances[chances <= chances[int(k)] * _FUZZ].sum()), 1.0)
+    observed, mode = binomial_pmf(k, n, p) * _FUZZ, min(int((n + 1) * p), int(n))
+
+    # The probabilities rise to the mode and then fall, so the likelier counts are one run.
+    first = bisect_left(range(mode + 1), True, key=lambda j: binomial_pmf(j, n, p) > observed)
+    if first > mode:
+        return 1.0
+    rest = range(mode, int(n) + 1)
+    after = mode + bisect_left(rest, True, key=lambda j: binomial_pmf(j, n, p) <= observed)
+    return binomial_cdf(first - 1, n, p) + binomial_at_least(after, n, p)
 
 
 def binomial_upper_cutoff(n: float, p: float, alpha: float) -> float:
     """The least c with P(X ≥ c) ≤ alpha. It is n + 1 if no count is that extreme."""
-    counts = range(_trials(n) + 2)
-    return float(bisect_left(counts, True, key=lambda c: binomial_at_least(c, n, p) <= alpha))
+    counts, level = range(_trials(n) + 2), alpha * _FUZZ
+    return float(bisect_left(counts, True, key=lambda c: binomial_at_least(c, n, p) <= level))
 
 
 def binomial_lower_cutoff(n: float, p: float, alpha: float) -> float:
     """The greatest c with P(X ≤ c) ≤ alpha. It is −1 if no count is that extreme."""
-    counts = range(_trials(n) + 1)
-    return bisect_left(counts, True, key=lambda c: binomial_cdf(c, n, p) > alpha) - 1.0
+    counts, level = range(_trials(n) + 1), alpha * _FUZZ
+    return bisect_left(counts, True, key=lambda c: binomial_cdf(c, n, p) > level) - 1.0
 
 
 def expected_counts(counts: NDArray[np.float64], columns: float) -> NDArray[np.float64]:

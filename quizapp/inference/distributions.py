@@ -77,6 +77,11 @@ def chi2_quantile(p: float, df: float) -> float:
     return 2 * float(special.gammaincinv(df / 2, p))
 
 
+def chi2_upper_quantile(alpha: float, df: float) -> float:
+    """The x with P(X > x) = alpha for χ² with `df` degrees of freedom."""
+    return float(special.chdtri(df, alpha))
+
+
 def gamma_pdf(x: float, shape: float, rate: float) -> float:
     """The gamma density, with a rate, not a scale. Shape 1 gives the exponential."""
     if x < 0:

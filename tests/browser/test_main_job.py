@@ -4,6 +4,8 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from quizapp.engine import bank
+
 pytestmark = pytest.mark.browser
 
 PHONE = {"width": 360, "height": 740}
@@ -125,3 +127,38 @@ def test_answering_works_without_javascript(browser, first_link):
     page.get_by_label("standard deviation").fill(f"{statistics.stdev(x):.4f}")
     press(page, "Submit answers")
     expect(page.get_by_role("status")).to_contain_text("Try 1 scored 40%")
+
+
+def test_formulas_choices_intervals_and_figures_work_on_a_phone(browser, first_link):
+    errors = []
+    page = new_page(browser, errors, viewport=PHONE)
+    page.goto(first_link)
+    sign_up(page, "Tess Teacher", "Create account")
+
+    def practise(problem):
+        follow(page, "Practice")
+        page.get_by_label("Find a problem").fill(bank.entries()[problem].title)
+        page.click(f"a[href$='/{problem}']")
+        page.get_by_text("Hint", exact=True).first.click()
+
+    practise("derive-mle")
+    page.fill("#answer-theta_hat", "1/(99S/n)")
+    press(page, "Submit answers")
+    expect(page.locator("#answer-theta_hat-verdict mfrac")).to_have_count(2)
+    inspect(page)
+
+    practise("error-types")
+    for box in page.get_by_role("checkbox").all():
+        box.check()
+    press(page, "Submit answers")
+    expect(page.get_by_role("status")).to_contain_text("scored 0%")
+    expect(page.get_by_role("checkbox", checked=True)).to_have_count(5)
+    press(page, "Show the solution")
+    expect(page.get_by_role("img", name="Two bell curves")).to_be_visible()
+    inspect(page)
+
+    practise("t-interval")
+    lower, upper = (page.get_by_label(f"{each} limit of the") for each in ("Lower", "Upper"))
+    assert lower.bounding_box()["y"] == upper.bounding_box()["y"]
+    inspect(page)
+    assert errors == []

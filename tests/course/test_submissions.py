@@ -117,3 +117,13 @@ def test_flipping_a_decision_on_the_same_named_mistake_is_not_a_free_mark(room):
 def test_decision_earns_credit_once_the_working_arrives(room, first):
     assert room.submit(first).as_try.marking.steps["reject"].verdict is Verdict.WRONG
     assert room.submit(right(room.open())).work.earned == 6
+
+
+def test_a_second_try_at_a_choice_keeps_only_the_first_trys_credit(room):
+    room.set = room.publish("Concepts", {"error-types": 10})
+    key = room.open().variant.key_json()
+    also_wrong = key["claims"] + next(letter for letter in "ABCDE" if letter not in key["claims"])
+    first = room.submit({"claims": also_wrong}).as_try.marking.steps
+    second = room.submit(key).as_try.marking.steps
+    assert second["claims"].credit == first["claims"].credit < 1
+    assert second["outcome"].credit == 1  # left blank before, so this is its first try

@@ -62,3 +62,9 @@ def test_an_authors_text_stays_text(text):
 def test_bad_latex_gets_a_message():
     with pytest.raises(ProblemError, match=r"cannot typeset `\\nonsense`"):
         page(r"$\nonsense$")
+
+
+def test_a_large_data_set_is_previewed_on_the_page_and_whole_in_the_download():
+    variant = supply(built_in("normal-mle"), {"x": list(range(200))})
+    assert len(BeautifulSoup(statement_html(variant), "html.parser")("td")) == 10
+    assert len(data.as_csv(data.columns(variant)).split()) == 201

@@ -30,6 +30,6 @@ def mark_choice(script: Script, step: Step, answer: Answer) -> None:
     mistake = next(filter(None, (shown[letter].mistake for letter in wrong)), None)
 
     script.astray.add(step.name)
-    if mistake is None:
+    if mistake is None and not credit:
         script.unexplained.add(step.name)
     return script.record(step, answer, Verdict.WRONG, credit, " ".join(reasons), mistake)
