@@ -51,6 +51,17 @@ def test_log_likelihoods_are_sums_of_log_densities():
     assert likelihood.gamma_loglik(x, 2.5, 4) == approx(stats.gamma.logpdf(x, 2.5, 0, 0.25).sum())
 
 
+def test_huge_counts_and_shapes_keep_their_accuracy():
+    """At this size each distribution is normal to well within the tolerance."""
+    x = 1e14 + 1e7 * np.array([-1.0, 0, 1])
+    normal = stats.norm.logpdf(x, 1e14, 1e7).sum()
+    assert likelihood.poisson_loglik(x, 1e14) == approx(normal, rel=1e-7)
+    assert likelihood.gamma_loglik(x, 1e14, 1) == approx(normal, rel=1e-7)
+    assert likelihood.gamma_shape_mle(x) == approx(x.mean() ** 2 / x.var(), rel=1e-6)
+    halved = stats.norm.logpdf(x, 1e14, 1e7 / 2**0.5).sum()
+    assert likelihood.binomial_loglik(x, 2e14, 0.5) == approx(halved, rel=1e-7)
+
+
 @pytest.mark.parametrize("true_shape", [0.1, 1, 7, 500])
 def test_the_gamma_fit_matches_scipy_and_a_numerical_hessian(true_shape):
     x = np.random.default_rng(1).gamma(true_shape, 2, 50)
