@@ -142,6 +142,7 @@ def best_weights(x1, x2, x3, sigma1, sigma2, sigma3, **_):
     return {
         "w1": w1,
         "w2": w2,
+        "w3": 1 - w1 - w2,
         "mu_hat": fit.params[0],
         "se": fit.bse[0],
         "se_plain": np.sqrt(variance(np.full(3, 1 / 3))),
