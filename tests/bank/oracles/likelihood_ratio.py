@@ -64,7 +64,8 @@ def lrt_poisson(x, theta0, alpha, **_):
         return stats.poisson.logpmf(x, theta).sum()
 
     best = _argmax(loglik, 0.1, 20)
-    return {"theta_hat": best} | _wilks(2 * (loglik(best) - loglik(theta0)), alpha)
+    c = optimize.brentq(lambda lam: stats.chi2.sf(-2 * np.log(lam), 1) - alpha, 1e-6, 1)
+    return {"theta_hat": best, "c": c} | _wilks(2 * (loglik(best) - loglik(theta0)), alpha)
 
 
 def lrt_exponential(x, theta0, alpha, **_):
