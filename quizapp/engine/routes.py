@@ -28,7 +28,7 @@ class Detail:
     further_digits: tuple[int, ...]  # the roundings of each value, beyond the stated precision
 
 
-UNROUNDED = Detail(2, ())
+UNROUNDED = Detail(6, ())
 ENDS = Detail(2, (0, 1))  # the lowest and the highest: quick, and the rest lie between or close by
 BOUNDS = Detail(2, (0, 1, 2, 3))
 EVERY = Detail(2000, (0, 1, 2, 3))

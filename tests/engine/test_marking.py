@@ -360,3 +360,13 @@ def test_after_one_slip_every_later_number_is_right_or_follows(id, seed):
     steps = mark(variant, simulated.careless(variant, Random(seed))).steps
     numbers = [result.verdict for name, result in steps.items() if name != "reject"]
     assert numbers.count("wrong") <= 1
+
+
+def test_each_form_of_an_unasked_step_is_followed_where_they_part():
+    problem = sketch("""
+        steps.a = { ask = "a", formula = "1", places = 1 }
+        steps.b = { formula = "a", alternatives = ["a**2", "a**3"] }
+        steps.c = { ask = "c", formula = "10 * b", places = 1 }
+    """)
+    for c in ("30", "90", "270"):
+        assert marked(problem, a="3.0", c=c).steps["c"].verdict == "follows"
