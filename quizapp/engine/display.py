@@ -81,7 +81,7 @@ def questions_text(variant: Variant) -> dict[str, str]:
     texts = {}
     for step in variant.problem.asked:
         form = "yes or no" if step.kind is Kind.DECISION else _form(step) or "one letter"
-        unit = step.unit and f", in {prose.plain(step.unit, variant.shown)}"
+        unit = step.unit and f"; unit: {prose.plain(step.unit, variant.shown)}"
         options = _options(step, variant.shown) if step.options else ()
         lines = [f"{prose.plain(step.title, variant.shown)} ({form}{unit})"]
         texts[step.name] = "\n".join(lines + [f"{o.value}. {o.label_text}" for o in options])
@@ -101,7 +101,9 @@ def _figures(variant: Variant) -> list[Figure]:
 def _form(step: Step) -> str:
     match step.kind:
         case Kind.NUMBER if step.shortcuts:
-            return f"{step.precision}; put only unrounded values into a shortcut formula"
+            return (
+                f"{step.precision}; if you use a shortcut formula, do not round what goes into it"
+            )
         case Kind.NUMBER:
             return str(step.precision)
         case Kind.WHOLE:

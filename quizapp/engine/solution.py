@@ -19,7 +19,7 @@ from quizapp.engine.rewriting import branch_taken, number, rebuilt, short, value
 from quizapp.engine.rounding import WORKING, show, show_all, tidy
 from quizapp.engine.variant import Variant
 
-GUARD_DIGITS = 2  # carried beyond what is asked, so that the answers match a computer's
+GUARD_DIGITS = (2, 4, 6)  # carried beyond what is asked: the fewest that give a computer's answers
 FITS_A_PHONE = 30  # characters; a longer sum may break across lines
 TERMS_IN_FULL = 5  # a longer sum shows only its first terms and its last
 
@@ -49,14 +49,16 @@ class Line:
 
 
 def work_out(variant: Variant) -> tuple[Line, ...]:
-    return tuple(_Working(variant).lines())
+    enough = (guard for guard in GUARD_DIGITS if _Working(variant, guard).reaches_the_key())
+    return tuple(_Working(variant, next(enough, GUARD_DIGITS[0])).lines())
 
 
 class _Working:
     """The page so far: the digits printed for each step, and the numbers that they stand for."""
 
-    def __init__(self, variant: Variant) -> None:
+    def __init__(self, variant: Variant, guard: int) -> None:
         self.variant = variant
+        self.guard = guard
         self.values: dict[str, Any] = dict(variant.shown)
         self.printed: dict[str, str] = {}
         self.symbols: Mapping[str, str] = {
@@ -67,6 +69,15 @@ class _Working:
             },
             **variant.problem.symbols,
         }
+
+    def reaches_the_key(self) -> bool:
+        """Whether working from the printed digits gives every answer to its last digit."""
+        for step in self.variant.problem.steps.values():
+            if step.has_routes:
+                answer = self.print(step, step.methods[0].formula.number(self.values))
+                if step.asked and answer != step.precision.show(self.variant.values[step.name]):
+                    return False
+        return True
 
     def lines(self) -> Iterator[Line]:
         problem, values = self.variant.problem, self.values
@@ -138,8 +149,8 @@ class _Working:
             digits = answer
         else:
             # 2.67496 printed as 2.6750 would seem to round to 2.68, so it gets more digits.
-            least = max(GUARD_DIGITS, WORKING.places(result) - step.precision.places(result))
-            least = least if tidy(result + 1) != 1 else GUARD_DIGITS  # binary noise has no figures
+            least = max(self.guard, WORKING.places(result) - step.precision.places(result))
+            least = least if tidy(result + 1) != 1 else self.guard  # binary noise has no figures
             longer = (step.precision.show(result, extra) for extra in range(least, least + 10))
             digits = next((d for d in longer if step.precision.show(float(d)) == answer), answer)
             if float(digits) == tidy(result):

@@ -61,6 +61,7 @@ _LOOKUPS: dict[str, tuple[Lookup, ...]] = {
         _printed("normal_quantile", 2),
         partial(_row_with_area, 0),
         partial(_row_with_area, -1),
+        lambda p: (_row_with_area(0, p) + _row_with_area(-1, p)) / 2,  # 2.575, between two rows
     ),
     "t_quantile": (_printed("t_quantile", 3),),
     **{

@@ -102,6 +102,10 @@ def test_significant_figures_hold_for_a_tiny_key(text, verdict):
     assert y(one_step("4.1e-18", "figures = 2"), text).verdict == verdict
 
 
+def test_the_midpoint_of_two_table_rows_passes():
+    assert y(one_step("normal_quantile(0.995)", "places = 3"), "2.575").verdict == "correct"
+
+
 def test_a_tables_zero_never_passes_where_figures_are_asked():
     assert y(one_step("normal_sf(5)", "figures = 2"), "0").verdict == "wrong"
 

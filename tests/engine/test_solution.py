@@ -9,7 +9,7 @@ from quizapp.engine import typeset
 from quizapp.engine.rounding import Precision
 from quizapp.engine.solution import work_out
 from quizapp.engine.variant import draw, supply
-from tests.engine.sketches import SALARIES, built_in, one_step
+from tests.engine.sketches import SALARIES, built_in, one_step, sketch
 
 CALCULATOR = vars(math) | {
     "t_sf": stats.t.sf,
@@ -54,6 +54,14 @@ def test_an_answer_is_shown_as_a_teacher_would_round_it(key, precision, shown):
     [line] = work_out(draw(one_step(key, precision), 0))
     assert line.answer == shown
     assert not re.search(r"-0\.0+\b", line.working_text)
+
+
+def test_more_digits_are_carried_where_two_would_change_the_last_digit_of_an_answer():
+    problem = sketch("""
+        steps.a = { formula = "1 / 3" }
+        steps.b = { ask = "b", formula = "a * 3000000", places = 0 }
+    """)
+    assert work_out(draw(problem, 0))[1].answer == "1000000"
 
 
 def test_only_the_branch_taken_is_shown():
