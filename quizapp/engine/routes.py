@@ -78,11 +78,13 @@ class Routes:
 
     def __init__(self, problem: Problem, values: Values, detail: Detail) -> None:
         self._steps = problem.steps
+        self._key = values
         self._values = dict(values)
         self._detail = detail
         self._held: dict[str, Sequence[float]] = {}
         self._sources: dict[str, Callable[[], Collection[float]]] = {}
         self._results: dict[str, set[float]] = {}
+        self.thinned: set[str] = set()  # steps with too many routes to follow them all
 
     def hold(self, name: str, values: Iterable[float]) -> None:
         """Carry these values of a step into later steps, in place of its own results."""
@@ -103,7 +105,9 @@ class Routes:
     def results(self, step: Step) -> set[float]:
         """The unrounded values of a step, by every valid method."""
         if step.name not in self._results:
-            self._results[step.name] = self.by(step, step.methods, {})
+            self._results[step.name] = results = self.by(step, step.methods, {})
+            if self._detail is ENDS:  # an extreme may be there: a sum of squares is least at x̄
+                results.add(self._key[step.name])
         return self._results[step.name]
 
     def mistaken(self, slip: Slip) -> Outcome:
@@ -126,7 +130,9 @@ class Routes:
             names, readings = method.inputs, method.readings if tables else method.readings[:1]
             inputs = [changed[name] if name in changed else self.held(name) for name in names]
             if self._detail is EVERY or len(inputs) > 3:
-                inputs = _affordable(inputs, method)
+                count, inputs = math.prod(map(len, inputs)), _affordable(inputs, method)
+                if count > min(math.prod(map(len, inputs)), EVERY.most // 2):
+                    self.thinned.add(step.name)
             for numbers in product(*inputs):
                 for index, name in enumerate(names):
                     values[name] = numbers[index]

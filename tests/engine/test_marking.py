@@ -374,3 +374,29 @@ def test_each_form_of_an_unasked_step_is_followed_where_they_part():
     """)
     for c in ("30", "90", "270"):
         assert marked(problem, a="3.0", c=c).steps["c"].verdict == "follows"
+
+
+def test_a_rounding_that_only_the_exact_mean_leads_to_passes():
+    problem = sketch("""
+        given.x = "[24.6, 21.7, 20.6, 24.4, 23.1, 23.4, 24, 26.4]"
+        steps.m = { formula = "mean(x)" }
+        steps.ss = { formula = "sum((x - m)**2)" }
+        steps.s = { formula = "sqrt(ss / (count(x) - 1))" }
+        steps.y = { ask = "y", formula = "s**2 / count(x)", figures = 4 }
+    """)
+    assert y(problem, "0.4014").verdict == "correct"
+
+
+def test_honest_students_pass_where_the_routes_are_too_many_to_list():
+    problem = sketch("""
+        given = { a = "uniform(1, 2)", b = "uniform(1, 2)" }
+        steps.p = { ask = "p", formula = "a / 3", places = 2 }
+        steps.q = { ask = "q", formula = "b / 7", places = 2 }
+        steps.r = { ask = "r", formula = "p / q", places = 2 }
+        steps.s = { ask = "s", formula = "p * q + r", places = 2 }
+        steps.y = { ask = "y", formula = "r * s", places = 5 }
+    """)
+    for seed in range(40):
+        variant = draw(problem, seed)
+        last = simulated.honest(variant, Random(seed))["y"]
+        assert mark(variant, {"y": last}).steps["y"].verdict == "correct"

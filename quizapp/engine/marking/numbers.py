@@ -6,7 +6,7 @@ from quizapp.engine.answers import Answer
 from quizapp.engine.catalogue import TOO_COARSE
 from quizapp.engine.marking.matching import is_in_reach, is_too_coarse, lies_among, matches
 from quizapp.engine.marking.script import Script
-from quizapp.engine.problem import Step
+from quizapp.engine.problem import Kind, Step
 from quizapp.engine.routes import BOUNDS, Outcome, carried
 
 
@@ -41,14 +41,20 @@ def _honest_matches(script: Script, step: Step, answer: Answer) -> list[float]:
     key = script.variant.values[step.name]
     if script.after_error(step) and not is_in_reach(step, answer, [key]):
         return []
-    ends = [key, *script.ends.results(step)]
+    ends = script.ends.results(step)
     if found := matches(step, answer, ends):
         return found
+
     # Listing every route is slow, and needless for an answer far outside the extreme ones.
     low, high = min(ends), max(ends)
-    if lies_among(step, answer, (low - (high - low), high + (high - low))):
-        return matches(step, answer, script.every.results(step))
-    return []
+    if not lies_among(step, answer, (low - (high - low), high + (high - low))):
+        return []
+    every = script.every.results(step)
+    # Where routes had to be left out, a gap between the others proves nothing.
+    has_false_gaps = not script.every.thinned.isdisjoint({step.name, *step.upstream})
+    if has_false_gaps and step.kind is Kind.NUMBER and lies_among(step, answer, every):
+        return [answer.value]
+    return matches(step, answer, every)
 
 
 def _follow(script: Script, step: Step, answer: Answer, results: Collection[float]) -> None:
