@@ -85,4 +85,4 @@ def _wrapped(code: str) -> str:
     """R's console drops the end of a pasted line that is over 4,095 characters long."""
     if len(code) <= 500:
         return code
-    return textwrap.fill(code, 100, subsequent_indent="  ", break_on_hyphens=False)
+    return textwrap.fill(code, 64, subsequent_indent="  ", break_on_hyphens=False)

@@ -17,6 +17,7 @@ from quizapp.engine.rounding import WORKING, nearest
 # An honest answer is within half a unit of its route. The rest is room for the routes that keep
 # four or more further digits, which are not listed.
 TOLERANCE = 0.6
+_WITH_EDGE = TOLERANCE * (1 + 1e-6)
 MAX_ROUTE_WORK = 100_000  # arithmetic operations for one formula; past it the routes are thinned
 
 
@@ -46,7 +47,9 @@ def tolerance(step: Step, value: float) -> float:
     """How far an answer may be from a route's value. An answer on the very edge is inside."""
     if step.kind is not Kind.NUMBER:
         return 1e-9
-    return TOLERANCE * step.precision.unit(value) * (1 + 1e-6)
+    precision = step.precision
+    places = precision.places(value) if precision.significant else precision.digits
+    return _WITH_EDGE * 10.0**-places
 
 
 def span(step: Step, values: Collection[float]) -> tuple[float, float]:

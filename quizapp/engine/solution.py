@@ -115,7 +115,9 @@ class _Working:
             return "yes" if result else "no", *self.comparison(tree, bool(result))
 
         answer = self.print(step, result)
-        stages = [ast.Name(step.name), tree, self.filled(tree), number(self.printed[step.name])]
+        filled, final = self.filled(tree), number(self.printed[step.name])
+        is_lone_number = isinstance(getattr(filled, "operand", filled), ast.Name)
+        stages = [ast.Name(step.name), tree, *([] if is_lone_number else [filled]), final]
         rounded = answer if step.asked and float(answer) != self.values[step.name] else ""
         return answer, *self.equation(stages, rounded)
 

@@ -13,7 +13,7 @@ from quizapp.engine.problem import Problem
 from quizapp.engine.solution import work_out
 from quizapp.engine.variant import draw
 from quizapp.web.context import Reply, page, viewer
-from quizapp.web.sheet import Sheet, typed_answers
+from quizapp.web.sheet import Sheet, data_download, typed_answers
 
 pages = Blueprint("bank", __name__, url_prefix="/bank")
 
@@ -56,6 +56,8 @@ def preview(problem_id: str) -> Reply:
 def preview_page(problem: Problem, **place: object) -> Reply:
     seed = request.args.get("seed", 1, type=int) % 10**9
     variant = draw(problem, seed)
+    if "csv" in request.args:
+        return data_download(variant, seed)
     answers = answers_to(variant, typed_answers())
     named = dict.fromkeys(
         slip.mistake for step in problem.asked for slip in (*step.slips, *step.shortcuts)

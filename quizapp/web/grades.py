@@ -53,4 +53,4 @@ def review(course_id: int, variant_id: int) -> Reply:
 
 @pages.get("/variants/<id:variant_id>/data.csv")
 def data(course_id: int, variant_id: int) -> Reply:
-    return data_download(work_in_course(db(), taught(course_id), variant_id))
+    return data_download(work_in_course(db(), taught(course_id), variant_id).variant, variant_id)

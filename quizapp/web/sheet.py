@@ -9,7 +9,6 @@ from markupsafe import Markup
 
 from quizapp.course.refusals import NotFound
 from quizapp.course.submissions import storable
-from quizapp.course.work import Work
 from quizapp.engine import data, display, prose
 from quizapp.engine.marks import Mark, Verdict
 from quizapp.engine.problem import Kind, Problem
@@ -114,8 +113,8 @@ def typed_answers() -> dict[str, str]:
     }
 
 
-def data_download(work: Work) -> Reply:
-    columns = data.columns(work.variant)
+def data_download(variant: Variant, number: int) -> Reply:
+    columns = data.columns(variant)
     if not columns:
         raise NotFound("This problem has no data set.")
-    return csv_download(data.as_csv(columns), f"{work.variant.problem.id}-{work.id}.csv")
+    return csv_download(data.as_csv(columns), f"{variant.problem.id}-{number}.csv")

@@ -49,7 +49,7 @@ def solution(variant_id: int) -> Reply:
 
 @pages.get("/data.csv")
 def data(variant_id: int) -> Reply:
-    return data_download(own_work(db(), viewer(), variant_id))
+    return data_download(own_work(db(), viewer(), variant_id).variant, variant_id)
 
 
 def _page(

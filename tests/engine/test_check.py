@@ -24,7 +24,7 @@ def test_a_statement_that_prints_badly_is_a_fault(statement, fault):
 
 
 def test_the_simulated_students_notice_a_tolerance_that_is_too_tight(monkeypatch):
-    monkeypatch.setattr(routes, "TOLERANCE", 0.4)
+    monkeypatch.setattr(routes, "_WITH_EDGE", 0.4)
     assert "an honest answer fails" in faults(built_in("t-test"))
 
 

@@ -1,5 +1,6 @@
 """When a typed number counts as one of a set of unrounded values."""
 
+import math
 from collections.abc import Collection
 
 from quizapp.engine.answers import Answer
@@ -32,9 +33,10 @@ def lies_among(step: Step, answer: Answer, values: Collection[float]) -> bool:
     return low <= answer.value <= high
 
 
-def is_in_reach(step: Step, answer: Answer, values: Collection[float]) -> bool:
-    reach = _REACH_SHARE * abs(answer.value) + _REACH_TOLERANCES * tolerance(step, answer.value)
-    return any(abs(value - answer.value) <= reach for value in values)
+def reach(step: Step, answer: Answer) -> tuple[float, float]:
+    """The lowest and highest value that other rounding on the way might turn into the answer."""
+    within = _REACH_SHARE * abs(answer.value) + _REACH_TOLERANCES * tolerance(step, answer.value)
+    return -math.inf if answer.is_bound else answer.value - within, answer.value + within
 
 
 def is_too_coarse(step: Step, answer: Answer, values: Collection[float]) -> bool:

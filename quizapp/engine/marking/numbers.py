@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from quizapp.engine.answers import Answer
 from quizapp.engine.catalogue import TOO_COARSE
-from quizapp.engine.marking.matching import is_in_reach, is_too_coarse, lies_among, matches
+from quizapp.engine.marking.matching import is_too_coarse, lies_among, matches, reach
 from quizapp.engine.marking.script import Script
 from quizapp.engine.problem import Kind, Step
 from quizapp.engine.routes import BOUNDS, Outcome, carried
@@ -14,22 +14,28 @@ def mark_number(script: Script, step: Step, answer: Answer) -> None:
     after_error = script.after_error(step)
     results = script.own.results(step)
     own = matches(step, answer, results)
-    if honest := ([] if after_error else own) or _honest_matches(script, step, answer):
+    low, high = reach(step, answer)
+    if after_error:
+        is_near_key = low <= script.variant.values[step.name] <= high
+        honest = _honest_matches(script, step, answer) if is_near_key else []
+    else:
+        honest = own or _honest_matches(script, step, answer)
+    if honest:
         script.correct(step, answer)
         return script.carry(step, answer, own or honest)
 
     # An exact match to the student's own numbers outranks one that needs further rounding.
     if own:
         return _follow(script, step, answer, own)
-    outcomes = script.outcomes(step)
+    outcomes = [o for o in script.outcomes(step) if any(low <= v <= high for v in o.results)]
     if fitting := [each for each in outcomes if matches(step, answer, each.results)]:
         return _name(script, step, answer, fitting)
 
-    if after_error and is_in_reach(step, answer, results):
+    if after_error and any(low <= value <= high for value in results):
         loose = script.loose.results(step)
         if lies_among(step, answer, loose):
             return _follow(script, step, answer, loose)
-    near = (script.loose.mistaken(o.slip) for o in outcomes if is_in_reach(step, answer, o.results))
+    near = [script.loose.mistaken(outcome.slip) for outcome in outcomes]
     if fitting := [each for each in near if lies_among(step, answer, each.results)]:
         return _name(script, step, answer, fitting)
 
@@ -38,9 +44,6 @@ def mark_number(script: Script, step: Step, answer: Answer) -> None:
 
 
 def _honest_matches(script: Script, step: Step, answer: Answer) -> list[float]:
-    key = script.variant.values[step.name]
-    if script.after_error(step) and not is_in_reach(step, answer, [key]):
-        return []
     ends = script.ends.results(step)
     if found := matches(step, answer, ends):
         return found
