@@ -1,23 +1,13 @@
-"""Commands that run a site or read its database."""
+"""The commands that run a site."""
 
-import os
 from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
 
 import click
-from platformdirs import user_data_path
 
-from quizapp.errors import QuizappError
+from quizapp.cli.options import data_folder, database_url
 
-_data = click.option(
-    "--data",
-    "folder",
-    type=click.Path(path_type=Path, readable=False),
-    default=lambda: user_data_path("quizapp", appauthor=False),
-    metavar="DIR",
-    help="The folder that holds the database and secret.  [default: your data folder]",
-)
 _port = click.option(
     "--port",
     type=click.IntRange(0, 65535),
@@ -28,7 +18,7 @@ _port = click.option(
 
 
 @click.command()
-@_data
+@data_folder
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @_port
 @click.option(
@@ -49,7 +39,7 @@ def serve(folder: Path, host: str, port: int, workers: int) -> None:
     from quizapp.web import server
 
     address = server.free_address(host, port)
-    site = prepare(folder.expanduser(), _database_url())
+    site = prepare(folder.expanduser(), database_url())
     with closing(Database(site.url)) as db, db.explaining_failure():
         token = first_administrator_token(db, site.secret)
 
@@ -85,43 +75,4 @@ def demo(port: int) -> None:
         server.serve(load, address, 1, lambda: click.echo("\n".join(lines)))
 
 
-@click.command()
-@click.argument("course")
-@_data
-@click.option(
-    "--format",
-    type=click.Choice(["csv"], case_sensitive=False),
-    default="csv",
-    expose_value=False,
-    help="The kind of file.",
-)
-@click.option(
-    "-o",
-    "--output",
-    type=click.Path(path_type=Path, readable=False, allow_dash=True),
-    default="-",
-    metavar="FILE",
-    help="Write to FILE, not to standard output.",
-)
-def grades(course: str, folder: Path, output: Path) -> None:
-    """Export the grades of COURSE, named by its short code, id or title."""
-    from quizapp.course.courses import course_named
-    from quizapp.course.gradebook import gradebook
-    from quizapp.course.site import existing_database
-    from quizapp.exchange.grades_csv import grades_csv
-
-    db = existing_database(folder.expanduser(), _database_url())
-    with closing(db), db.explaining_failure():
-        content = grades_csv(gradebook(db, course_named(db, course)))
-    try:
-        with click.open_file(output, "wb") as file:
-            file.write(content)
-    except OSError as error:
-        raise QuizappError(f"cannot write {output}: {error.strerror}") from None
-
-
-def _database_url() -> str | None:
-    return os.environ.get("QUIZAPP_DATABASE_URL")
-
-
-COMMANDS = [serve, demo, grades]
+COMMANDS = [serve, demo]

@@ -21,6 +21,8 @@ _CODE_LENGTH = 9
 
 class Role(StrEnum):
     STUDENT = "student"
+    MARKER = "marker"
+    ASSISTANT = "assistant"
     INSTRUCTOR = "instructor"
 
 
@@ -37,14 +39,15 @@ class Course:
 class Membership:
     course: Course
     role: Role
+    sections: frozenset[str]
 
     @property
     def teaches(self) -> bool:
-        return self.role is Role.INSTRUCTOR
+        return self.role is not Role.STUDENT
 
 
 _MEMBERSHIPS = (
-    select(t.course, t.membership.c.role)
+    select(t.course, *t.membership.c["role", "sections"])
     .join(t.membership)
     .where(t.membership.c.account_id == bindparam("account"), t.membership.c.removed_at.is_(None))
     .order_by(t.course.c.id.desc())
@@ -88,7 +91,7 @@ def set_joining(db: Database, course: Course, *, allowed: bool) -> None:
 def memberships(db: Database, account: Account) -> list[Membership]:
     with db.read() as connection:
         rows = connection.execute(_MEMBERSHIPS, {"account": account.id}).all()
-    return [Membership(_course(row), Role(row.role)) for row in rows]
+    return [Membership(_course(row), Role(row.role), frozenset(row.sections)) for row in rows]
 
 
 def membership(db: Database, account: Account, course_id: int) -> Membership:
@@ -97,7 +100,7 @@ def membership(db: Database, account: Account, course_id: int) -> Membership:
         row = connection.execute(_MEMBERSHIP, {"account": account.id, "course": course_id}).first()
     if row is None:
         raise NotFound
-    return Membership(_course(row), Role(row.role))
+    return Membership(_course(row), Role(row.role), frozenset(row.sections))
 
 
 def course_as(db: Database, account: Account, course_id: int, role: Role) -> Course:

@@ -1,8 +1,10 @@
 """A problem set's rules on tries, time and what is revealed."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
+from typing import Any, Self
 
 from quizapp.course.refusals import Refused
 from quizapp.course.times import read_due
@@ -10,11 +12,12 @@ from quizapp.course.times import read_due
 MAX_TRIES = 100
 
 
-class Solutions(StrEnum):
-    """When a student may read the worked solution."""
+class Reveal(StrEnum):
+    """When a student sees something."""
 
-    AFTER_DUE = "after_due"
+    AT_ONCE = "at_once"
     WHEN_FINISHED = "when_finished"
+    AFTER_DUE = "after_due"  # once the set has closed, late work included
     NEVER = "never"
 
 
@@ -22,22 +25,47 @@ class Solutions(StrEnum):
 class Policy:
     tries: int = 3
     due_at: datetime | None = None
-    solutions: Solutions = Solutions.AFTER_DUE
+    solutions: Reveal = Reveal.AFTER_DUE
+    opens_at: datetime | None = None
+    closes_at: datetime | None = None  # after the due date: until then, work earns late credit
+    late_percent: int = 70
+    minutes: int | None = None  # a timed attempt's length
+    penalty_percent: int = 0  # off the score, for each earlier try
+    fresh_retry: bool = False  # each try is on a new variant
+    follow_through_percent: int = 100
+    verdicts: Reveal = Reveal.AT_ONCE  # and scores
+    hints: bool = False
+    shuffle: bool = False
+    access_code: str = ""
+
+    @property
+    def ends_at(self) -> datetime | None:
+        return self.closes_at or self.due_at
 
     def is_past_due(self, now: datetime) -> bool:
         return self.due_at is not None and now > self.due_at
 
-    @property
-    def release(self) -> Solutions:
-        """`solutions` as it applies: with no due date to wait for, finishing is enough."""
-        if self.solutions is Solutions.AFTER_DUE and self.due_at is None:
-            return Solutions.WHEN_FINISHED
-        return self.solutions
+    def has_ended(self, now: datetime) -> bool:
+        return self.ends_at is not None and now > self.ends_at
 
-    def releases_solution(self, now: datetime, *, finished: bool) -> bool:
-        if self.release is Solutions.NEVER:
-            return False
-        return self.is_past_due(now) or (finished and self.release is Solutions.WHEN_FINISHED)
+    def as_applied(self, when: Reveal) -> Reveal:
+        """With no due date to wait for, finishing is enough."""
+        return Reveal.WHEN_FINISHED if when is Reveal.AFTER_DUE and not self.due_at else when
+
+    def reveals(self, when: Reveal, now: datetime, *, finished: bool) -> bool:
+        when = self.as_applied(when)
+        if when in (Reveal.AT_ONCE, Reveal.NEVER):
+            return when is Reveal.AT_ONCE
+        return self.has_ended(now) or (finished and when is Reveal.WHEN_FINISHED)
+
+    def to_json(self) -> dict[str, Any]:
+        return {k: v.isoformat() if isinstance(v, datetime) else v for k, v in vars(self).items()}
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> Self:
+        times = {k: datetime.fromisoformat(v) for k, v in stored.items() if k.endswith("_at") and v}
+        reveals = {key: Reveal(stored[key]) for key in ("solutions", "verdicts")}
+        return cls(**{**stored, **times, **reveals})
 
 
 def read_policy(*, tries: str, due_date: str, due_time: str, solutions: str, zone: str) -> Policy:
@@ -46,6 +74,6 @@ def read_policy(*, tries: str, due_date: str, due_time: str, solutions: str, zon
     tries = tries.strip()
     if not (tries.isdecimal() and len(tries) < 10 and 1 <= int(tries) <= MAX_TRIES):
         raise Refused(f"Allow a whole number of tries from 1 to {MAX_TRIES}.", "tries")
-    if solutions not in list(Solutions):
+    if solutions not in (Reveal.AFTER_DUE, Reveal.WHEN_FINISHED, Reveal.NEVER):
         raise Refused("Choose when students see the solutions.", "solutions")
-    return Policy(int(tries), due_at, Solutions(solutions))
+    return Policy(int(tries), due_at, Reveal(solutions))

@@ -22,10 +22,15 @@ class Student:
     username: str
     student_id: str
     removed: bool
+    email: str
+    sections: tuple[str, ...]
 
 
 _STUDENTS = (
-    select(*t.account.c["id", "name", "username"], *t.membership.c["student_id", "removed_at"])
+    select(
+        *t.account.c["id", "name", "username"],
+        *t.membership.c["student_id", "removed_at", "email", "sections"],
+    )
     .join(t.membership)
     .where(t.membership.c.course_id == bindparam("course"), t.membership.c.role == Role.STUDENT)
 )
@@ -100,4 +105,12 @@ def _enrol(
 
 
 def _student(row: Row[*tuple[Any, ...]]) -> Student:
-    return Student(row.id, row.name, row.username, row.student_id, row.removed_at is not None)
+    return Student(
+        row.id,
+        row.name,
+        row.username,
+        row.student_id,
+        row.removed_at is not None,
+        row.email,
+        tuple(row.sections),
+    )

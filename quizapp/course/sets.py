@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from decimal import Decimal
+from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
 from sqlalchemy.exc import IntegrityError
@@ -13,7 +14,7 @@ from quizapp.course import tables as t
 from quizapp.course.courses import Course
 from quizapp.course.database import Database
 from quizapp.course.points import as_points
-from quizapp.course.policy import Policy, Solutions
+from quizapp.course.policy import Policy
 from quizapp.course.refusals import NotFound, Refused
 from quizapp.course.revisions import Revision, current_revision
 from quizapp.course.text import tidy
@@ -29,6 +30,9 @@ class Item:
     title: str
     revision: Revision
     points: Decimal
+    pool_id: int | None
+    pinned: Mapping[str, Any]
+    voided: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -39,10 +43,17 @@ class ProblemSet:
     published: bool
     items: tuple[Item, ...]
     removed_items: tuple[Item, ...]  # kept, with any work on them, but not counted
+    pools: Mapping[int, int]  # how many items each draws; a pool's items have equal points
+    category_id: int | None
+    extra_minutes: int
 
     @property
     def points(self) -> Decimal:
-        return as_points(sum(int(item.points * 100) for item in self.items))
+        """The same for every student, whichever items their pools draw."""
+        counted = [item for item in self.items if item.pool_id is None]
+        for pool_id, draws in self.pools.items():
+            counted += [item for item in self.items if item.pool_id == pool_id][:draws]
+        return as_points(sum(int(item.points * 100) for item in counted))
 
     def item(self, item_id: int) -> Item:
         for item in self.items:
@@ -77,7 +88,11 @@ def save_set(
     A problem that stays keeps its revision. One that is left out keeps its students' work,
     which counts again if the problem is put back.
     """
-    values = {"title": tidy(title, "title"), **asdict(policy)}
+    values: dict[str, object] = {
+        "title": tidy(title, "title"),
+        "policy": policy.to_json(),
+        "due_at": policy.due_at,
+    }
     if not points:
         raise Refused("Choose at least one problem.", "problems")
     held = (*existing.items, *existing.removed_items) if existing else ()
@@ -172,20 +187,33 @@ def _load(db: Database, which: ColumnElement[bool], drafts: bool) -> list[Proble
             .where(which)
             .order_by(t.item.c.position, t.item.c.id)
         ).all()
+        pool_rows = connection.execute(select(t.pool).join(t.problem_set).where(which)).all()
 
     items: dict[tuple[int, bool], list[Item]] = defaultdict(list)
     for row in item_rows:
         revision = Revision(row.revision_id, row.hash)
-        item = Item(row.id, row.problem, row.title, revision, as_points(row.hundredths))
+        item = Item(
+            row.id,
+            row.problem,
+            row.title,
+            revision,
+            as_points(row.hundredths),
+            row.pool_id,
+            row.pinned,
+            tuple(row.voided),
+        )
         items[row.set_id, row.removed].append(item)
     return [
         ProblemSet(
             row.id,
             row.title,
-            Policy(row.tries, row.due_at, Solutions(row.solutions)),
+            Policy.from_json(row.policy),
             row.published,
             items=tuple(items[row.id, False]),
             removed_items=tuple(items[row.id, True]),
+            pools={pool.id: pool.draws for pool in pool_rows if pool.set_id == row.id},
+            category_id=row.category_id,
+            extra_minutes=row.extra_minutes,
         )
         for row in set_rows
     ]

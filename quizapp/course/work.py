@@ -14,7 +14,7 @@ from quizapp.course.accounts import Account
 from quizapp.course.courses import Course, Role
 from quizapp.course.database import Database
 from quizapp.course.points import as_points, earned
-from quizapp.course.policy import MAX_TRIES, Policy, Solutions
+from quizapp.course.policy import MAX_TRIES, Policy
 from quizapp.course.refusals import NotFound, Refused
 from quizapp.course.revisions import Revision, problem_of
 from quizapp.engine.marks import Marking
@@ -109,7 +109,9 @@ class Work:
             return True
         finished = self.solved or self.solution_seen or not self.tries_left
         policy = self.assignment.policy
-        return not self.assignment.withdrawn and policy.releases_solution(now, finished=finished)
+        return not self.assignment.withdrawn and policy.reveals(
+            policy.solutions, now, finished=finished
+        )
 
     def shows_solution(self, now: datetime) -> bool:
         """Only once no later change to the set could give the student another try."""
@@ -130,7 +132,7 @@ _WORK = (
         *t.variant.c["tries_used", "best_score", "solved", "solution_seen_at"],
         t.revision.c.hash,
         *t.item.c["set_id", "hundredths", "removed"],
-        *t.problem_set.c["course_id", "title", "tries", "due_at", "solutions", "published"],
+        *t.problem_set.c["course_id", "title", "policy", "published"],
         t.course.c.title.label("course_title"),
         t.course.c.zone,
         _NEXT_ITEM.scalar_subquery().label("next_item_id"),
@@ -215,7 +217,7 @@ def _assignment(row: Row[*tuple[Any, ...]]) -> Assignment:
         zone=row.zone,
         set_id=row.set_id,
         set_title=row.title,
-        policy=Policy(row.tries, row.due_at, Solutions(row.solutions)),
+        policy=Policy.from_json(row.policy),
         hundredths=row.hundredths,
         withdrawn=row.removed or not row.published,
         next_item_id=row.next_item_id,

@@ -14,6 +14,7 @@ from quizapp.engine.rounding import show
 from quizapp.engine.typed import Unreadable
 
 MAX_LENGTH = 200
+MAX_WRITTEN_LENGTH = 5000
 LOOSEST_BOUND = 0.001  # a smaller probability may be given as "<0.001"
 
 _DECISIONS = {"yes": True, "y": True, "true": True, "no": False, "n": False, "false": False}
@@ -39,10 +40,16 @@ class Answer:
         return len(self.digits.normalize().as_tuple().digits) if self.digits else 0
 
 
+def max_length(step: Step) -> int:
+    return MAX_WRITTEN_LENGTH if step.kind is Kind.WRITTEN else MAX_LENGTH
+
+
 def read(step: Step, text: str, unit: str = "") -> Answer | None:
     """The answer, or None for a blank. Raises Unreadable where the student must be asked again."""
-    if len(text) > MAX_LENGTH:
-        raise Unreadable(f"This is too long: an answer may have at most {MAX_LENGTH} characters.")
+    if len(text) > (most := max_length(step)):
+        raise Unreadable(f"This is too long: an answer may have at most {most:,} characters.")
+    if step.kind is Kind.WRITTEN:
+        return Answer(0.0, "") if text.strip() else None
     if step.kind is Kind.NUMBER and _ORDINARY.fullmatch(text):
         return _exactly(Decimal(text))
     if not (text := typed.normalised(text)):

@@ -205,7 +205,8 @@ def _lazy_patterns(problem: Problem) -> list[Answers]:
 
 def _not_correct(variant: Variant, answers: Answers) -> list[str]:
     marks = mark(variant, answers).steps
-    return [name for name in marks if marks[name].verdict is not Verdict.CORRECT]
+    marked = (step.name for step in variant.problem.asked if step.kind is not Kind.WRITTEN)
+    return [name for name in marked if marks[name].verdict is not Verdict.CORRECT]
 
 
 def _falls_short(count: int, total: int, share: float) -> bool:

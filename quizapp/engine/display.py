@@ -108,6 +108,8 @@ def _form(step: Step) -> str:
             return str(step.precision)
         case Kind.WHOLE:
             return "a whole number"
+        case Kind.WRITTEN:
+            return "in your own words"
         case Kind.CHOICES:
             return "tick all that apply"
         case Kind.FORMULA:

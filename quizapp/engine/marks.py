@@ -18,6 +18,7 @@ class Verdict(StrEnum):
     WRONG = "wrong"
     UNREADABLE = "unreadable"
     BLANK = "blank"
+    PENDING = "pending"  # a written answer that staff have yet to mark
 
 
 @dataclass(frozen=True, slots=True)

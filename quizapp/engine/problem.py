@@ -24,6 +24,7 @@ class Kind(StrEnum):
     CHOICE = "choice"
     CHOICES = "choices"
     FORMULA = "formula"
+    WRITTEN = "written"
 
 
 @dataclass(frozen=True, slots=True)

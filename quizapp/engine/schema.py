@@ -91,7 +91,9 @@ class StepTable(Table):
     ask: Line = ""
     title: Line = ""
     hint: Line = ""
-    kind: Literal["number", "whole", "decision", "choice", "choices", "formula"] | None = None
+    kind: (
+        Literal["number", "whole", "decision", "choice", "choices", "formula", "written"] | None
+    ) = None
     formula: Source = ""
     beside: str = ""
     options: dict[Name, OptionTable] = Field({}, max_length=60)

@@ -62,6 +62,9 @@ def work(
     formulas: dict[str, ast.expr] = {}
 
     for step in variant.problem.steps.values():
+        if step.kind is Kind.WRITTEN:
+            typed[step.name] = "A simulated student's explanation."
+            continue
         if not step.methods:
             right = choices.right_letters(step, values)
             wrong = [letter for letter in choices.shown(step, values) if letter not in right]

@@ -86,6 +86,8 @@ class _Working:
             if step.kind is Kind.FORMULA:
                 answer = algebra.as_typed(formulas[step.name])
                 html, text = self.derivation(step, formulas[step.name])
+            elif step.kind is Kind.WRITTEN:  # its `why` is the model answer
+                answer = html = text = ""
             elif step.options:
                 answer, html, text = self.choice(step)
             else:

@@ -67,6 +67,9 @@ class StepReader:
                 raise ProblemError(f"a `formula` picks one of at most {schema.MAX_SHOWN} options")
             if table.mistakes and not table.formula:
                 raise ProblemError("give the wrong options a `mistake`, in place of `mistakes`")
+        elif kind is Kind.WRITTEN:
+            if table.formula or table.options or table.mistakes or not table.ask:
+                raise ProblemError("a written answer has an `ask`, and a model answer in `why`")
         elif table.options:
             raise ProblemError('only kind = "choice" or "choices" has `options`')
         elif not table.formula:

@@ -168,6 +168,8 @@ def _solved(problem: Problem, given: Values) -> Values:
 
 
 def _key(step: Step, values: Values) -> Value:
+    if step.kind is Kind.WRITTEN:
+        return ""
     if not step.methods:
         if not (letters := choices.right_letters(step, values)):
             raise FormulaError("no option shown is right")

@@ -1,6 +1,8 @@
 """Builds the Flask application."""
 
 import hashlib
+import importlib
+import pkgutil
 from collections.abc import MutableMapping
 from typing import Any
 
@@ -9,23 +11,10 @@ from flask.templating import Environment
 from jinja2 import StrictUndefined
 from werkzeug.routing import BaseConverter
 
+from quizapp import web
 from quizapp.course.database import Database
 from quizapp.folders import shipped
-from quizapp.web import (
-    accounts,
-    admin,
-    assets,
-    bank,
-    courses,
-    failures,
-    grades,
-    guard,
-    practice,
-    roster,
-    sets,
-    wording,
-    work,
-)
+from quizapp.web import assets, guard, wording
 
 
 class _Id(BaseConverter):
@@ -57,7 +46,8 @@ def create_app(db: Database, secret: str, *, demo: bool = False) -> Flask:
     app.jinja_env.filters.update(wording.FILTERS)
 
     guard.install(app)
-    pages = (accounts, admin, assets, bank, courses, failures, grades, practice, roster, sets, work)
-    for module in pages:
-        app.register_blueprint(module.pages)
+    for module in pkgutil.walk_packages(web.__path__, "quizapp.web."):
+        if pages := getattr(importlib.import_module(module.name), "pages", None):
+            app.register_blueprint(pages)
+    app.jinja_env.globals["ENDPOINTS"] = app.view_functions
     return app

@@ -8,9 +8,9 @@ from flask import Response, current_app, g, redirect, render_template, request, 
 from werkzeug import Response as AnyResponse
 
 from quizapp.course.accounts import Account
-from quizapp.course.courses import Course, Role, course_as
 from quizapp.course.database import Database
 from quizapp.course.refusals import Refused
+from quizapp.course.staff import Right, Staff, staff_with
 
 Reply = AnyResponse
 
@@ -34,9 +34,10 @@ def viewer() -> Account:
     return account
 
 
-def taught(course_id: int) -> Course:
-    """The course, if the viewer teaches it. Otherwise there is no such page."""
-    return course_as(db(), viewer(), course_id, Role.INSTRUCTOR)
+def staff(course_id: int, right: Right) -> Staff:
+    """The viewer, if they have this right in the course. Otherwise there is no such page."""
+    found = g.staff = staff_with(db(), viewer(), course_id, right)
+    return found
 
 
 def typed(field: str) -> str:

@@ -6,7 +6,8 @@ from quizapp.course import courses, times
 from quizapp.course.gradebook import gradebook, report
 from quizapp.course.refusals import NotFound
 from quizapp.course.sets import list_sets
-from quizapp.web.context import Reply, db, go, now, page, showing_refusal, taught, typed, viewer
+from quizapp.course.staff import Right
+from quizapp.web.context import Reply, db, go, now, page, showing_refusal, staff, typed, viewer
 
 pages = Blueprint("courses", __name__)
 
@@ -33,6 +34,7 @@ def show(course_id: int) -> Reply:
     course = member.course
     sets = list_sets(db(), course, drafts=member.teaches)
     if member.teaches:
+        staff(course_id, Right.MARK)
         book = gradebook(db(), course)
         return page("courses/teaching.html", course=course, sets=sets, book=book, now=now())
     mine = report(db(), course, viewer().id, sets)
@@ -41,7 +43,7 @@ def show(course_id: int) -> Reply:
 
 @pages.route("/courses/<id:course_id>/settings", methods=["GET", "POST"])
 def settings(course_id: int) -> Reply:
-    course = taught(course_id)
+    course = staff(course_id, Right.MANAGE).course
     if request.method == "POST":
         with showing_refusal():
             courses.edit_course(db(), course, typed("title"), typed("code"), typed("zone"))

@@ -4,9 +4,10 @@ from flask import Blueprint, flash, g, request
 
 from quizapp.course import courses, roster
 from quizapp.course.refusals import NotFound, Refused
+from quizapp.course.staff import Right
 from quizapp.web import guard
 from quizapp.web.accounts import typed_newcomer
-from quizapp.web.context import Reply, db, go, now, page, showing_refusal, taught, typed, viewer
+from quizapp.web.context import Reply, db, go, now, page, showing_refusal, staff, typed, viewer
 
 pages = Blueprint("roster", __name__)
 
@@ -44,14 +45,14 @@ def join(code: str) -> Reply:
 
 @pages.get("/courses/<id:course_id>/students")
 def students(course_id: int) -> Reply:
-    course = taught(course_id)
+    course = staff(course_id, Right.MANAGE).course
     return page("courses/students.html", course=course, students=roster.students(db(), course))
 
 
 @pages.post("/courses/<id:course_id>/joining")
 def set_joining(course_id: int) -> Reply:
     allowed = typed("joining") == "open"
-    courses.set_joining(db(), taught(course_id), allowed=allowed)
+    courses.set_joining(db(), staff(course_id, Right.MANAGE).course, allowed=allowed)
     flash(
         "There is a new join code. Older ones no longer work." if allowed else "Joining is closed."
     )
@@ -60,7 +61,7 @@ def set_joining(course_id: int) -> Reply:
 
 @pages.post("/courses/<id:course_id>/students/<id:account_id>/remove")
 def remove(course_id: int, account_id: int) -> Reply:
-    course = taught(course_id)
+    course = staff(course_id, Right.MANAGE).course
     student = roster.get_student(db(), course, account_id)
     roster.remove_student(db(), course, student, now())
     flash(f"{student.name} is removed. Their work is kept, and you can restore them below.")
@@ -69,7 +70,7 @@ def remove(course_id: int, account_id: int) -> Reply:
 
 @pages.post("/courses/<id:course_id>/students/<id:account_id>/restore")
 def restore(course_id: int, account_id: int) -> Reply:
-    course = taught(course_id)
+    course = staff(course_id, Right.MANAGE).course
     student = roster.get_student(db(), course, account_id)
     roster.restore_student(db(), course, student)
     flash(f"{student.name} is back in the course, with their work.")

@@ -12,22 +12,23 @@ from quizapp.course.points import read_points
 from quizapp.course.policy import Policy, read_policy
 from quizapp.course.revisions import problem_of
 from quizapp.course.sets import ProblemSet
+from quizapp.course.staff import Right
 from quizapp.course.times import END_OF_DAY
 from quizapp.course.variants import open_item
 from quizapp.web import bank
-from quizapp.web.context import Reply, db, go, now, page, showing_refusal, taught, typed, viewer
+from quizapp.web.context import Reply, db, go, now, page, showing_refusal, staff, typed, viewer
 
 pages = Blueprint("sets", __name__, url_prefix="/courses/<id:course_id>/sets")
 
 
 @pages.route("/new", methods=["GET", "POST"])
 def create(course_id: int) -> Reply:
-    return _editor(taught(course_id), None)
+    return _editor(staff(course_id, Right.MANAGE).course, None)
 
 
 @pages.route("/<id:set_id>/edit", methods=["GET", "POST"])
 def edit(course_id: int, set_id: int) -> Reply:
-    course = taught(course_id)
+    course = staff(course_id, Right.MANAGE).course
     return _editor(course, sets.get_set(db(), course, set_id, drafts=True))
 
 
@@ -37,6 +38,7 @@ def show(course_id: int, set_id: int) -> Reply:
     course = member.course
     problem_set = sets.get_set(db(), course, set_id, drafts=member.teaches)
     if member.teaches:
+        staff(course_id, Right.MARK)
         return page("sets/teaching.html", course=course, set=problem_set, now=now())
     (mine,) = report(db(), course, viewer().id, [problem_set]).sets
     return page("sets/studying.html", course=course, set=problem_set, report=mine, now=now())
@@ -86,7 +88,7 @@ def open_problem(course_id: int, set_id: int, item_id: int) -> Reply:
 
 
 def _taught_set(course_id: int, set_id: int) -> ProblemSet:
-    return sets.get_set(db(), taught(course_id), set_id, drafts=True)
+    return sets.get_set(db(), staff(course_id, Right.MANAGE).course, set_id, drafts=True)
 
 
 def _editor(course: Course, existing: ProblemSet | None) -> Reply:

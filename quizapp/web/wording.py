@@ -4,7 +4,8 @@ import textwrap
 from collections.abc import Callable
 
 from quizapp.course import accounts, points, policy, times
-from quizapp.course.policy import Solutions
+from quizapp.course.policy import Reveal
+from quizapp.course.staff import Right
 from quizapp.engine import marks
 
 
@@ -29,14 +30,15 @@ FILTERS: dict[str, Callable[..., str]] = {
 }
 
 GLOBALS: dict[str, object] = {
+    "Right": Right,
     "CAP_NOTE": marks.CAP_NOTE,
     "MAX_POINTS": points.MAX_POINTS,
     "MAX_TRIES": policy.MAX_TRIES,
     "MIN_PASSWORD": accounts.PASSWORD_LENGTHS[0],
     "DIFFICULTY": {1: "Introductory", 2: "Standard", 3: "Harder"},
     "RELEASE": {
-        Solutions.AFTER_DUE: "Solutions after the due date",
-        Solutions.WHEN_FINISHED: "Solutions once a problem is finished",
-        Solutions.NEVER: "No solutions shown",
+        Reveal.AFTER_DUE: "Solutions after the due date",
+        Reveal.WHEN_FINISHED: "Solutions once a problem is finished",
+        Reveal.NEVER: "No solutions shown",
     },
 }

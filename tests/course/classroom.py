@@ -6,12 +6,13 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 
-from sqlalchemy import func, select
+from sqlalchemy import func, select, update
 
-from quizapp.course import roster, sets
+from quizapp.course import roster, sets, tables
 from quizapp.course.accounts import Rank, add_account, newcomer
 from quizapp.course.courses import create_course
 from quizapp.course.policy import Policy
+from quizapp.course.staff import Right, staff_with
 from quizapp.course.submissions import submit
 from quizapp.course.variants import open_item
 from quizapp.course.work import own_work
@@ -37,6 +38,21 @@ class Classroom:
     def enrol(self, name, student_id="", password=None):
         person = newcomer(name, name, password)
         return roster.join_as_newcomer(self.db, self.course, person, student_id, NOW)
+
+    def hire(self, name, role, *sections):
+        account = self.enrol(name)
+        self.place(account, *sections, role=role)
+        return account
+
+    def place(self, account, *sections, **more):
+        theirs = update(tables.membership).filter_by(
+            course_id=self.course.id, account_id=account.id
+        )
+        with self.db.write() as connection:
+            connection.execute(theirs.values(sections=sections, **more))
+
+    def staff(self, account=None):
+        return staff_with(self.db, account or self.teacher, self.course.id, Right.MARK)
 
     def draft(self, title, points):
         points = {problem: Decimal(worth) for problem, worth in points.items()}

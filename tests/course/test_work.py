@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 
 from quizapp.course import roster
-from quizapp.course.policy import Solutions
+from quizapp.course.policy import Reveal
 from quizapp.course.refusals import NotFound, Refused
 from quizapp.course.submissions import Outcome, submit
 from quizapp.course.variants import new_practice
@@ -14,10 +14,10 @@ from tests.course.classroom import DUE, LATE, NOW, race, right, wrong
 @pytest.mark.parametrize(
     ("solutions", "due_at", "at_first", "when_finished", "when_late"),
     [
-        (Solutions.AFTER_DUE, DUE, False, False, True),
-        (Solutions.AFTER_DUE, None, False, True, False),
-        (Solutions.WHEN_FINISHED, DUE, False, True, True),
-        (Solutions.NEVER, DUE, False, False, False),
+        (Reveal.AFTER_DUE, DUE, False, False, True),
+        (Reveal.AFTER_DUE, None, False, True, False),
+        (Reveal.WHEN_FINISHED, DUE, False, True, True),
+        (Reveal.NEVER, DUE, False, False, False),
     ],
 )
 def test_solution_waits_for_its_release(

@@ -400,3 +400,12 @@ def test_honest_students_pass_where_the_routes_are_too_many_to_list():
         variant = draw(problem, seed)
         last = simulated.honest(variant, Random(seed))["y"]
         assert mark(variant, {"y": last}).steps["y"].verdict == "correct"
+
+
+def test_a_written_answer_waits_for_staff():
+    problem = sketch('steps.y = { ask = "Explain.", kind = "written", why = "A model answer." }')
+    assert [y(problem, text).verdict for text in ("Because " * 100, " ", "x" * 5001)] == [
+        "pending",
+        "blank",
+        "unreadable",
+    ]

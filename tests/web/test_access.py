@@ -1,69 +1,29 @@
-"""Every route against every role. A route that is missing from ALLOWED fails the first test."""
+"""Every route against every role. A route that is missing from access/ fails the first test."""
+
+import importlib
+from pathlib import Path
 
 import pytest
 from sqlalchemy import select
 
 from quizapp.course import links, roster, tables
 from quizapp.course.accounts import Rank
-from quizapp.course.courses import create_course
+from quizapp.course.courses import Role, create_course
 from tests.course.classroom import NOW, wrong
+from tests.web.roles import ANYONE, OWNER, STAFF
 from tests.web.visitor import Visitor, boxes
 
-OWNER, TEACHER, ADMINISTRATOR = {"owner"}, {"teacher"}, {"administrator"}
-STUDENTS = OWNER | {"classmate"}
-MEMBERS = STUDENTS | TEACHER
-STAFF = TEACHER | ADMINISTRATOR | {"other teacher"}
-SIGNED_IN = MEMBERS | STAFF | {"outsider", "removed"}
-ANYONE = SIGNED_IN | {"anonymous"}
-
-# In the order tried, with those that end a sign-in last.
-ALLOWED = {
-    "GET assets.health": ANYONE,
-    "GET assets.static": ANYONE,
-    "GET POST accounts.sign_in": ANYONE,
-    "GET POST accounts.follow_link": ANYONE,
-    "GET POST accounts.account": SIGNED_IN,
-    "GET admin.people": ADMINISTRATOR,
-    "POST admin.invite": ADMINISTRATOR,
-    "POST admin.offer_reset": ADMINISTRATOR,
-    "POST admin.revoke": ADMINISTRATOR,
-    "GET bank.browse": STAFF,
-    "GET POST bank.preview": STAFF,
-    "GET practice.choose": SIGNED_IN,
-    "GET practice.resume": SIGNED_IN,
-    "POST practice.another": SIGNED_IN,
-    "GET practice.history": SIGNED_IN,
-    "GET work.show": OWNER,
-    "GET work.data": OWNER,
-    "POST work.answer": OWNER,
-    "POST work.solution": OWNER,
-    "GET courses.home": SIGNED_IN,
-    "GET POST courses.create": STAFF,
-    "GET courses.show": MEMBERS,
-    "GET POST courses.settings": TEACHER,
-    "GET grades.book": TEACHER,
-    "GET grades.export": TEACHER,
-    "GET grades.student": TEACHER,
-    "GET grades.review": TEACHER,
-    "GET grades.data": TEACHER,
-    "GET sets.show": MEMBERS,
-    "GET sets.open_problem": STUDENTS,
-    "GET POST sets.create": TEACHER,
-    "GET POST sets.edit": TEACHER,
-    "GET POST sets.preview": TEACHER,
-    "POST sets.move_up": TEACHER,
-    "POST sets.unpublish": TEACHER,
-    "POST sets.publish": TEACHER,
-    "POST sets.delete": TEACHER,
-    "GET roster.students": TEACHER,
-    "POST roster.remove": TEACHER,
-    "POST roster.restore": TEACHER,
-    "GET roster.enter_code": ANYONE,
-    "GET POST roster.join": ANYONE,
-    "POST roster.set_joining": TEACHER,
-    "POST accounts.sign_out": SIGNED_IN,
-    "POST accounts.sign_out_everywhere": SIGNED_IN,
-}
+AREAS = [
+    importlib.import_module(f"tests.web.access.{path.stem}")
+    for path in sorted((Path(__file__).parent / "access").glob("*.py"))
+]
+# In the order tried, with joining and signing out last.
+ALLOWED = dict(
+    sorted(
+        (route for area in AREAS for route in area.ALLOWED.items()),
+        key=lambda route: ("sign_out" in route[0], route[0].endswith("roster.join")),
+    )
+)
 ROUTES = [
     (method, route.split()[-1], roles)
     for route, roles in ALLOWED.items()
@@ -73,6 +33,7 @@ ROUTES = [
 
 @pytest.fixture
 def ids(room):
+    room.place(room.student, "A")
     return {
         "course_id": room.course.id,
         "set_id": room.set.id,
@@ -84,6 +45,7 @@ def ids(room):
         "token": links.invite_instructor(room.db, NOW),
         "name": "site.css",
         "start": 1,
+        **{name: value for area in AREAS for name, value in area.ids(room).items()},
     }
 
 
@@ -96,6 +58,8 @@ def account_for(room, role):
             student = roster.get_student(room.db, room.course, account.id)
             roster.remove_student(room.db, room.course, student, NOW)
         return account
+    if role.startswith(("assistant", "marker")):
+        return room.hire(role, Role(role.split()[0]), "B" if "section B" in role else "A")
     ranks = {"other teacher": Rank.INSTRUCTOR, "administrator": Rank.ADMINISTRATOR}
     account = room.account(role, ranks.get(role, Rank.STUDENT))
     if account.can_teach:

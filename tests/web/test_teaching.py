@@ -78,7 +78,7 @@ def test_names_and_titles_stay_text(app, teacher, room):
 
 def test_removed_student_leaves_the_gradebook_until_restored(teacher):
     for button, listed in (("Remove", False), ("Restore", True)):
-        teacher.follow("Students")
+        teacher.follow("People")
         teacher.press(button)
         assert ("Ada" in teacher.follow("Gradebook").text) is listed
 

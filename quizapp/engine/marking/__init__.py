@@ -54,6 +54,8 @@ def _mark_step(script: Script, step: Step, text: str) -> None:
     answer = _read(script.variant, step, text)
     if answer is None:
         script.marks[step.name] = Mark(Verdict.BLANK, 0.0, None, "No answer.", "", step.weight)
+    elif step.kind is Kind.WRITTEN:
+        script.record(step, answer, Verdict.PENDING, 0.0, "Staff will mark this.")
     else:
         _MARKERS[step.kind](script, step, answer)
 

@@ -1,0 +1,5 @@
+"""The commands for rosters and accounts."""
+
+import click
+
+COMMANDS: list[click.Command] = []

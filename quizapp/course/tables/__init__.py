@@ -1,0 +1,11 @@
+"""The tables, as the newest migration leaves them. Only a migration changes the schema."""
+
+# ruff: noqa: F403
+from quizapp.course.tables.base import Instant as Instant
+from quizapp.course.tables.base import metadata as metadata
+from quizapp.course.tables.flags import *
+from quizapp.course.tables.grades import *
+from quizapp.course.tables.people import *
+from quizapp.course.tables.problems import *
+from quizapp.course.tables.sets import *
+from quizapp.course.tables.work import *

@@ -1,0 +1,1 @@
+"""Problems that students have asked staff to look at."""

@@ -1,0 +1,90 @@
+"""Students' attempts, variants, answers and marks."""
+
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    ForeignKey,
+    Index,
+    Integer,
+    Table,
+    Text,
+    UniqueConstraint,
+)
+
+from quizapp.course.tables.base import Instant, metadata
+
+attempt = Table(
+    "attempt",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("set_id", ForeignKey("problem_set.id"), nullable=False),
+    Column("account_id", ForeignKey("account.id"), nullable=False),
+    Column("started_at", Instant, nullable=False),
+    Column("finished_at", Instant),
+    Column("reopened_until", Instant),  # replaces every other limit on its time
+    UniqueConstraint("set_id", "account_id"),
+)
+
+# One for each item that an attempt was given. It sums up the grades, and is written with them.
+standing = Table(
+    "standing",
+    metadata,
+    Column("attempt_id", ForeignKey("attempt.id"), primary_key=True),
+    Column("item_id", ForeignKey("item.id"), primary_key=True, index=True),
+    Column("position", Integer, nullable=False),
+    Column("tries_used", Integer, nullable=False),
+    Column("score", Integer, nullable=False),  # in millionths, after penalties and late credit
+    Column("solved", Boolean, nullable=False),
+)
+
+variant = Table(
+    "variant",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("account_id", ForeignKey("account.id"), nullable=False),
+    Column("revision_id", ForeignKey("revision.id"), nullable=False),
+    Column("attempt_id", ForeignKey("attempt.id")),  # none in practice
+    Column("item_id", ForeignKey("item.id")),  # none in practice
+    Column("draw", Integer, nullable=False),
+    Column("drawn_at", Instant, nullable=False),
+    # These three sum up the grades, and are written with them, so that no list reads submissions.
+    Column("tries_used", Integer, nullable=False),
+    Column("best_score", Integer, nullable=False),  # in millionths
+    Column("solved", Boolean, nullable=False),
+    Column("solution_seen_at", Instant),
+    Column("draft", JSON(none_as_null=True)),  # the latest answers that were not counted
+    Column("draft_at", Instant),
+    # Never updated.
+    Column("givens", JSON, nullable=False),
+    Column("key", JSON, nullable=False),
+    UniqueConstraint("attempt_id", "item_id", "draw"),
+    Index(None, "account_id", "revision_id", "item_id"),
+)
+
+# Never updated.
+submission = Table(
+    "submission",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("variant_id", ForeignKey("variant.id"), nullable=False),
+    Column("try_number", Integer, nullable=False),
+    Column("answers", JSON, nullable=False),
+    Column("submitted_at", Instant, nullable=False),
+    UniqueConstraint("variant_id", "try_number"),
+)
+
+# Appended, never updated. A submission's newest grade stands.
+grade = Table(
+    "grade",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("submission_id", ForeignKey("submission.id"), nullable=False, index=True),
+    Column("revision_id", ForeignKey("revision.id"), nullable=False),
+    Column("marks", JSON, nullable=False),
+    Column("score", Integer, nullable=False),  # in millionths
+    Column("pending", Boolean, nullable=False, default=False),  # a written answer awaits staff
+    Column("graded_by", ForeignKey("account.id")),  # none when marked on submission
+    Column("reason", Text),
+    Column("graded_at", Instant, nullable=False),
+)

@@ -1,0 +1,18 @@
+from tests.web.roles import OWNER, SIGNED_IN, STUDENTS
+
+ALLOWED = {
+    "GET practice.choose": SIGNED_IN,
+    "GET practice.resume": SIGNED_IN,
+    "POST practice.another": SIGNED_IN,
+    "GET practice.history": SIGNED_IN,
+    "GET work.show": OWNER,
+    "GET work.data": OWNER,
+    "POST work.answer": OWNER,
+    "POST work.solution": OWNER,
+    "GET sets.open_problem": STUDENTS,
+}
+
+
+def ids(room):
+    """Values for the URL arguments that only these routes have."""
+    return {}
