@@ -17,11 +17,12 @@ AREAS = [
     importlib.import_module(f"tests.web.access.{path.stem}")
     for path in sorted((Path(__file__).parent / "access").glob("*.py"))
 ]
-# In the order tried, with joining and signing out last.
+# These change who a visitor is, or what the others would find, so they are tried last.
+LAST = ["roster.join", "roster.set_joining", "accounts.sign_out", "accounts.sign_out_everywhere"]
 ALLOWED = dict(
     sorted(
         (route for area in AREAS for route in area.ALLOWED.items()),
-        key=lambda route: ("sign_out" in route[0], route[0].endswith("roster.join")),
+        key=lambda route: {name: n for n, name in enumerate(LAST, 1)}.get(route[0].split()[-1], 0),
     )
 )
 ROUTES = [
