@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, Row, bindparam, insert, select, update
+from sqlalchemy import Connection, Row, bindparam, func, insert, select, update
 from sqlalchemy.exc import IntegrityError
 
 from quizapp.course import tables as t
@@ -19,19 +19,26 @@ from quizapp.course.text import alphabetical, tidy
 class Student:
     account_id: int
     name: str
-    username: str
+    username: str  # what they sign in with; empty while they are waiting
     student_id: str
     removed: bool
     email: str
     sections: tuple[str, ...]
+    login: str = ""  # their username in the LMS
+    given_name: str = ""  # with the surname, empty unless a roster gave them apart
+    surname: str = ""
+    rostered: bool = False  # if not, they joined by code, and typed their name and id themselves
+    waiting: bool = False  # rostered, but yet to use their invitation
 
 
 _STUDENTS = (
     select(
-        *t.account.c["id", "name", "username"],
-        *t.membership.c["student_id", "removed_at", "email", "sections"],
+        *t.account.c["id", "username"],
+        func.coalesce(t.membership.c.name, t.account.c.name).label("name"),
+        *t.membership.c["student_id", "removed_at", "email", "sections", "login"],
+        *t.membership.c["given_name", "surname", "rostered", "waiting"],
     )
-    .join(t.membership)
+    .join_from(t.account, t.membership)
     .where(t.membership.c.course_id == bindparam("course"), t.membership.c.role == Role.STUDENT)
 )
 
@@ -62,8 +69,12 @@ def join(db: Database, course: Course, account: Account, student_id: str, now: d
 def students(db: Database, course: Course) -> list[Student]:
     """By name, with those who were removed."""
     with db.read() as connection:
-        everyone = [_student(row) for row in connection.execute(_STUDENTS, {"course": course.id})]
-    return sorted(everyone, key=lambda student: (alphabetical(student.name), student.username))
+        return read_students(connection, course)
+
+
+def read_students(connection: Connection, course: Course) -> list[Student]:
+    everyone = [_student(row) for row in connection.execute(_STUDENTS, {"course": course.id})]
+    return sorted(everyone, key=lambda one: (alphabetical(one.name), one.username, one.account_id))
 
 
 def get_student(db: Database, course: Course, account_id: int) -> Student:
@@ -105,12 +116,8 @@ def _enrol(
 
 
 def _student(row: Row[*tuple[Any, ...]]) -> Student:
+    account_id, username, name, student_id, removed_at, email, sections, *details = row
+    removed, username = removed_at is not None, "" if details[-1] else username
     return Student(
-        row.id,
-        row.name,
-        row.username,
-        row.student_id,
-        row.removed_at is not None,
-        row.email,
-        tuple(row.sections),
+        account_id, name, username, student_id, removed, email, tuple(sections), *details
     )
