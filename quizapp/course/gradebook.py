@@ -1,45 +1,121 @@
-"""Points earned: by a class, and by one student. None means that nothing was submitted."""
+"""Points earned: by a class, and by one student. None means not started."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
 from decimal import ROUND_HALF_UP, Decimal
+from functools import cached_property
+from typing import Any, Self
 
-from sqlalchemy import bindparam, func, select
+from sqlalchemy import Row, bindparam, func, select
 
 from quizapp.course import tables as t
+from quizapp.course.adjustments import Adjustment, Kind, history, in_force
+from quizapp.course.categories import Category, list_categories
 from quizapp.course.courses import Course
 from quizapp.course.database import Database
-from quizapp.course.points import as_points, earned
+from quizapp.course.points import as_points
 from quizapp.course.roster import Student, students
+from quizapp.course.scores import EARNED, STANDING, STANDINGS, Scores, scores
 from quizapp.course.sets import Item, ProblemSet, list_sets
+from quizapp.course.staff import Staff
+from quizapp.course.text import alphabetical
+from quizapp.course.totals import Scheme, Total, add
 
 
 @dataclass(frozen=True)
 class Line:
+    """One student's row. Its total is worked out when first asked for."""
+
     student: Student
-    earned: Mapping[int, Decimal | None]  # by the set's id, in the order of the sets
-    total: Decimal | None
-    percent: Decimal | None
+    scores: Scores
+    scheme: Scheme = field(repr=False, compare=False)
+
+    @cached_property
+    def reckoning(self) -> Total:
+        return self.scores.total(self.scheme)
+
+    @property
+    def earned(self) -> Mapping[int, Decimal | None]:
+        """By the set's id, in the order of the sets. Work on an excused set is still here."""
+        return self.scores.earned
+
+    @property
+    def excused(self) -> frozenset[int]:
+        return frozenset(self.scores.excused)
+
+    @property
+    def total(self) -> Decimal | None:
+        """The points on the sets that count for this student, out of `possible`."""
+        return self.reckoning.earned
+
+    @property
+    def possible(self) -> Decimal:
+        return self.reckoning.possible
+
+    @property
+    def percent(self) -> Decimal | None:
+        return self.reckoning.percent
+
+    @cached_property
+    def categories(self) -> Mapping[int, Decimal | None]:
+        """Percentages, by the category's id."""
+        return {part.category.id: part.percent for part in self.reckoning.parts if part.category}
 
 
 @dataclass(frozen=True)
 class Gradebook:
-    sets: Sequence[ProblemSet]
+    scheme: Scheme
     lines: Sequence[Line]
-    points: Decimal
+
+    @property
+    def sets(self) -> Sequence[ProblemSet]:
+        return self.scheme.sets
+
+    @property
+    def points(self) -> Decimal:
+        return add(self.scheme.points.values())
+
+    @property
+    def categories(self) -> Sequence[Category]:
+        """None while totals go by points alone."""
+        return self.scheme.categories if self.scheme.weighted else ()
+
+    @property
+    def sections(self) -> list[str]:
+        names = {section for line in self.lines for section in line.student.sections}
+        return sorted(names, key=alphabetical)
+
+    def limited_to(self, staff: Staff) -> Self:
+        return replace(self, lines=[line for line in self.lines if staff.covers(line.student)])
+
+    def matching(self, search: str, section: str) -> Self:
+        """The students in this section, if one is given, who have every word of the search."""
+        words = alphabetical(search).replace(",", " ").split()
+
+        def matches(who: Student) -> bool:
+            text = alphabetical(f"{who.name} {who.username} {who.student_id} {who.email}")
+            return all(word in text for word in words)
+
+        lines = [line for line in self.lines if not section or section in line.student.sections]
+        return replace(self, lines=[line for line in lines if not words or matches(line.student)])
 
     def started(self, problem_set: ProblemSet) -> int:
-        """How many students have submitted something."""
-        return len(self._column(problem_set))
+        """How many students have a score."""
+        return sum(line.scores.earned.get(problem_set.id) is not None for line in self.lines)
 
     def mean(self, problem_set: ProblemSet) -> Decimal | None:
-        """Among the students who have started."""
-        column = self._column(problem_set)
-        return round(sum(column, Decimal(0)) / len(column), 1) if column else None
-
-    def _column(self, problem_set: ProblemSet) -> list[Decimal]:
-        cells = (line.earned.get(problem_set.id) for line in self.lines)
-        return [cell for cell in cells if cell is not None]
+        """Among the students who have a score and are not excused."""
+        column = [
+            cell
+            for line in self.lines
+            if (cell := line.scores.earned.get(problem_set.id)) is not None
+            and problem_set.id not in line.scores.excused
+        ]
+        if not column:
+            return None
+        return (add(column) / len(column)).quantize(Decimal("0.1"), ROUND_HALF_UP)
 
 
 @dataclass(frozen=True)
@@ -47,11 +123,27 @@ class Standing:
     """One student on one item."""
 
     item: Item
-    variant_id: int | None = None
+    variant_ids: Sequence[int] = ()  # in the order drawn
     tries_used: int = 0
-    earned: Decimal | None = None
+    marked: Decimal | None = None  # before any override
+    override: Adjustment | None = None
     solved: bool = False
     solution_seen: bool = False
+    pending: bool = False
+    late: bool = False
+    score_hidden: bool = False
+
+    @property
+    def variant_id(self) -> int | None:
+        return self.variant_ids[-1] if self.variant_ids else None
+
+    @property
+    def points(self) -> Decimal:
+        return self.item.points
+
+    @property
+    def earned(self) -> Decimal | None:
+        return self.override.scaled_to(self.points) if self.override else self.marked
 
 
 @dataclass(frozen=True)
@@ -59,98 +151,168 @@ class SetReport:
     """One student on one set."""
 
     problem_set: ProblemSet
-    standings: Sequence[Standing]
+    standings: Sequence[Standing]  # their own items, in their own order
     uncounted: Sequence[Standing]  # work on items that were since removed
+    earned: Decimal | None
+    override: Adjustment | None
+    excusal: Adjustment | None
+    due_at: datetime | None  # with any extension
+    score_hidden: bool = False
 
     @property
-    def earned(self) -> Decimal | None:
-        return total(standing.earned for standing in self.standings)
+    def points(self) -> Decimal:
+        return self.problem_set.points
+
+    @property
+    def marked(self) -> Decimal | None:
+        """The sum of the items, before any override of the whole set."""
+        parts = [each.earned for each in self.standings if each.earned is not None]
+        return add(parts) if parts else None
 
     @property
     def answered(self) -> int:
         return sum(standing.tries_used > 0 for standing in self.standings)
 
+    @property
+    def pending(self) -> bool:
+        return any(standing.pending for standing in self.standings)
+
+    @property
+    def late(self) -> bool:
+        return any(standing.late for standing in self.standings)
+
 
 @dataclass(frozen=True)
 class Report:
     sets: Sequence[SetReport]
-    earned: Decimal | None
-    points: Decimal
+    scheme: Scheme
+    total: Total
+    adjustments: Sequence[Adjustment]  # all that were ever made, oldest first; for staff only
+
+    @property
+    def earned(self) -> Decimal | None:
+        return self.total.earned
+
+    def on(self, set_id: int) -> SetReport:
+        return next(each for each in self.sets if each.problem_set.id == set_id)
 
 
-_EARNED = earned(t.item.c.hundredths, t.variant.c.best_score)
-_IN_COURSE = (
-    select()
-    .select_from(t.problem_set)
-    .join(t.attempt, t.attempt.c.set_id == t.problem_set.c.id)
-    .join(t.variant, t.variant.c.attempt_id == t.attempt.c.id)
-    .join(t.item, t.item.c.id == t.variant.c.item_id)
-    .where(t.problem_set.c.course_id == bindparam("course"))
+_THEIRS = t.attempt.c.account_id == bindparam("account")
+_STANDINGS = (
+    STANDINGS.add_columns(
+        *STANDING.c["item_id", "tries_used", "solved", "pending"],
+        *t.attempt.c["set_id", "started_at", "finished_at", "reopened_until"],
+        EARNED.label("earned"),
+    )
+    .where(_THEIRS)
+    .order_by(STANDING.c.position, t.item.c.position)
 )
-_SET_TOTALS = (
-    _IN_COURSE.add_columns(t.attempt.c.account_id, t.attempt.c.set_id, func.sum(_EARNED))
-    .where(t.variant.c.tries_used > 0, ~t.item.c.removed)
-    .group_by(t.attempt.c.set_id, t.attempt.c.account_id)
+_LAST_TRY = select(func.max(t.submission.c.submitted_at)).filter_by(variant_id=t.variant.c.id)
+_VARIANTS = (
+    select(
+        *t.variant.c["id", "item_id", "solution_seen_at"],
+        _LAST_TRY.scalar_subquery().label("last_try_at"),
+    )
+    .select_from(t.problem_set.join(t.attempt).join(t.variant))
+    .where(t.problem_set.c.course_id == bindparam("course"), _THEIRS)
+    .order_by(t.variant.c.draw)
 )
-_STANDINGS = _IN_COURSE.add_columns(
-    *t.variant.c["id", "item_id", "tries_used", "solved", "solution_seen_at"],
-    _EARNED.label("earned"),
-).where(t.attempt.c.account_id == bindparam("account"))
+_Row = Row[*tuple[Any, ...]]
 
 
-def gradebook(db: Database, course: Course) -> Gradebook:
-    """Every enrolled student on every published set."""
-    sets = list_sets(db, course, drafts=False)
-    points = _points(sets)
+def gradebook(db: Database, course: Course, now: datetime | None = None) -> Gradebook:
+    """Every enrolled student on every published set, as staff see it."""
+    scheme = _scheme(db, course, list_sets(db, course, drafts=False), now)
     with db.read() as connection:
-        totals: Mapping[tuple[int, int], Decimal] = {
-            (account_id, set_id): as_points(hundredths)
-            for account_id, set_id, hundredths in connection.execute(
-                _SET_TOTALS, {"course": course.id}
-            )
-        }
-
-    lines = []
-    for student in students(db, course):
-        if not student.removed:
-            cells = {each.id: totals.get((student.account_id, each.id)) for each in sets}
-            overall = total(cells.values())
-            lines.append(Line(student, cells, overall, _percent(overall, points)))
-    return Gradebook(sets, lines, points)
+        found = scores(connection, course, scheme)
+    enrolled = (student for student in students(db, course) if not student.removed)
+    return Gradebook(scheme, [Line(who, found[who.account_id], scheme) for who in enrolled])
 
 
-def report(db: Database, course: Course, account_id: int, sets: Sequence[ProblemSet]) -> Report:
-    """One student's line of the gradebook, item by item."""
+def report(
+    db: Database,
+    course: Course,
+    account_id: int,
+    sets: Sequence[ProblemSet],
+    now: datetime | None = None,
+    *,
+    for_staff: bool = False,
+) -> Report:
+    """One student's line, item by item. Unless it is for staff, it holds no hidden score."""
+    scheme = _scheme(db, course, sets, now)
+    ids = {"course": course.id, "account": account_id}
+    given: dict[int, list[_Row]] = defaultdict(list)
+    variants: dict[int, list[_Row]] = defaultdict(list)
     with db.read() as connection:
-        ids = {"course": course.id, "account": account_id}
-        rows = {row.item_id: row for row in connection.execute(_STANDINGS, ids)}
+        theirs = scores(connection, course, scheme, account_id)[account_id]
+        adjustments = history(connection, course, account_id)
+        for row in connection.execute(_STANDINGS, ids):
+            given[row.set_id].append(row)
+        for row in connection.execute(_VARIANTS, ids):
+            variants[row.item_id].append(row)
+    standing_adjustments = in_force(adjustments)
 
-    def standing(item: Item) -> Standing:
-        if (row := rows.get(item.id)) is None:
-            return Standing(item)
-        points = as_points(row.earned) if row.tries_used else None
-        seen = row.solution_seen_at is not None
-        return Standing(item, row.id, row.tries_used, points, row.solved, seen)
-
-    reports = [
-        SetReport(
-            each,
-            [standing(item) for item in each.items],
-            [standing(item) for item in each.removed_items if item.id in rows],
+    def set_report(each: ProblemSet) -> SetReport:
+        rows = {row.item_id: row for row in given[each.id]}
+        due_at = each.policy.due_at and max(
+            each.policy.due_at, theirs.extensions.get(each.id, each.policy.due_at)
         )
-        for each in sets
-    ]
-    return Report(reports, total(each.earned for each in reports), _points(sets))
+
+        def standing(item: Item) -> Standing:
+            override = standing_adjustments.get((account_id, each.id, item.id))
+            if (row := rows.get(item.id)) is None:
+                return Standing(item, override=override)
+            drawn = variants[item.id]
+            return Standing(
+                item,
+                [variant.id for variant in drawn],
+                row.tries_used,
+                as_points(row.earned) if row.tries_used else None,
+                override,
+                row.solved,
+                solution_seen=any(variant.solution_seen_at for variant in drawn),
+                pending=row.pending,
+                late=any(due_at and v.last_try_at and v.last_try_at > due_at for v in drawn),
+            )
+
+        items = {item.id: item for item in each.items}
+        own = [items.pop(item_id) for item_id in rows if item_id in items]
+        own += [item for item in items.values() if item.pool_id is None]
+        whole = standing_adjustments.get((account_id, each.id, None))
+        made = SetReport(
+            each,
+            [standing(item) for item in own],
+            [standing(item) for item in each.removed_items if variants[item.id]],
+            theirs.earned[each.id],
+            override=whole if whole and whole.kind == Kind.OVERRIDE else None,
+            excusal=whole if whole and whole.kind == Kind.EXCUSAL else None,
+            due_at=due_at,
+        )
+        finished = any(row.finished_at for row in rows.values()) or bool(made.override and not rows)
+        shown = each.policy.reveals(each.policy.verdicts, scheme.now, finished=finished)
+        return made if for_staff or shown else _without_scores(made)
+
+    reports = [set_report(each) for each in sets]
+    hidden = {each.problem_set.id for each in reports if each.score_hidden}
+    return Report(reports, scheme, theirs.total(scheme, hidden), adjustments if for_staff else ())
 
 
-def total(parts: Iterable[Decimal | None]) -> Decimal | None:
-    present = [part for part in parts if part is not None]
-    return as_points(int(sum(present) * 100)) if present else None
+def _without_scores(whole: SetReport) -> SetReport:
+    def hide(standing: Standing) -> Standing:
+        return replace(standing, marked=None, override=None, solved=False, score_hidden=True)
+
+    standings, uncounted = list(map(hide, whole.standings)), list(map(hide, whole.uncounted))
+    return replace(
+        whole,
+        standings=standings,
+        uncounted=uncounted,
+        earned=None,
+        override=None,
+        score_hidden=True,
+    )
 
 
-def _points(sets: Sequence[ProblemSet]) -> Decimal:
-    return total(each.points for each in sets) or Decimal(0)
-
-
-def _percent(part: Decimal | None, whole: Decimal) -> Decimal | None:
-    return None if part is None else (100 * part / whole).quantize(Decimal("0.1"), ROUND_HALF_UP)
+def _scheme(
+    db: Database, course: Course, sets: Sequence[ProblemSet], now: datetime | None
+) -> Scheme:
+    return Scheme(sets, list_categories(db, course), now or datetime.now(UTC))

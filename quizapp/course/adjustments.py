@@ -1,0 +1,68 @@
+"""Overrides and excusals as they are stored: appended, with the newest standing."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from decimal import Decimal
+from enum import StrEnum, auto
+
+from sqlalchemy import Connection, select
+
+from quizapp.course import tables as t
+from quizapp.course.courses import Course
+from quizapp.course.points import as_points
+
+Place = tuple[int, int, int | None]  # the ids of an account, a set, and an item or none
+
+
+class Kind(StrEnum):
+    OVERRIDE = auto()
+    EXCUSAL = auto()
+    REMOVAL = auto()  # of whichever stood before it
+
+
+@dataclass(frozen=True)
+class Adjustment:
+    account_id: int
+    set_id: int
+    item_id: int | None  # none for the whole set
+    kind: str
+    hundredths: int
+    out_of: int
+    reason: str
+    by: str
+    at: datetime
+
+    @property
+    def points(self) -> Decimal:
+        """As they were entered."""
+        return as_points(self.hundredths)
+
+    def scaled_to(self, points: Decimal) -> Decimal:
+        """Like any mark, an override keeps its share when the points on offer change."""
+        doubled = 2 * self.hundredths * int(points * 100)
+        return as_points((doubled + self.out_of) // (2 * self.out_of))
+
+
+def history(connection: Connection, course: Course, account_id: int | None) -> list[Adjustment]:
+    """One student's, or everybody's, oldest first."""
+    query = (
+        select(
+            *t.adjustment.c["account_id", "set_id", "item_id", "kind", "hundredths", "out_of"],
+            t.adjustment.c.reason,
+            t.account.c.name,
+            t.adjustment.c.at,
+        )
+        .join(t.problem_set, t.problem_set.c.id == t.adjustment.c.set_id)
+        .join(t.account, t.account.c.id == t.adjustment.c.by_id)
+        .where(t.problem_set.c.course_id == course.id)
+        .order_by(t.adjustment.c.id)
+    )
+    if account_id is not None:
+        query = query.where(t.adjustment.c.account_id == account_id)
+    return [Adjustment(*row) for row in connection.execute(query)]
+
+
+def in_force(adjustments: Iterable[Adjustment]) -> dict[Place, Adjustment]:
+    newest = {(each.account_id, each.set_id, each.item_id): each for each in adjustments}
+    return {place: each for place, each in newest.items() if each.kind != Kind.REMOVAL}

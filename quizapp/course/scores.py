@@ -1,0 +1,114 @@
+"""Each student's points on each set, with overrides and excusals applied."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from decimal import Decimal
+from functools import cache
+from typing import Any
+
+from sqlalchemy import Connection, Row, Select, bindparam, case, func, literal, select
+
+from quizapp.course import tables as t
+from quizapp.course.adjustments import Adjustment, Kind, Place, history, in_force
+from quizapp.course.courses import Course
+from quizapp.course.points import as_points, earned
+from quizapp.course.totals import Scheme, Total, add, reckon
+
+
+@dataclass
+class Scores:
+    """One student's, by the set's id."""
+
+    earned: dict[int, Decimal | None]  # none when not started
+    excused: set[int] = field(default_factory=set)
+    overridden: set[int] = field(default_factory=set)  # in whole or in part
+    pending: set[int] = field(default_factory=set)
+    extensions: dict[int, datetime] = field(default_factory=dict)
+
+    def total(self, scheme: Scheme, hidden: Collection[int] = ()) -> Total:
+        return reckon(scheme, self.earned, self.excused, self.extensions, hidden)
+
+
+STANDING = select(
+    *t.variant.c["attempt_id", "item_id", "tries_used", "solved"],
+    t.variant.c.best_score.label("score"),
+    literal(0).label("position"),
+    literal(False).label("pending"),
+).subquery()
+EARNED = earned(t.item.c.hundredths, STANDING.c.score)
+STANDINGS = (
+    select()
+    .select_from(t.problem_set)
+    .join(t.attempt, t.attempt.c.set_id == t.problem_set.c.id)
+    .join(STANDING, STANDING.c.attempt_id == t.attempt.c.id)
+    .join(t.item, t.item.c.id == STANDING.c.item_id)
+    .where(t.problem_set.c.course_id == bindparam("course"))
+)
+_WHOSE = t.attempt.c["account_id", "set_id"]
+_SUMS = (
+    STANDINGS.add_columns(*_WHOSE, func.sum(EARNED), func.max(case((STANDING.c.pending, 1))))
+    .where(STANDING.c.tries_used > 0, ~t.item.c.removed)
+    .group_by(t.problem_set.c.id, t.attempt.c.set_id, t.attempt.c.account_id)
+)
+_ADJUSTED = select(t.adjustment).where(
+    t.adjustment.c.set_id == t.attempt.c.set_id, t.adjustment.c.account_id == t.attempt.c.account_id
+)
+_ADJUSTED_ITEMS = STANDINGS.add_columns(*_WHOSE, t.item.c.id, EARNED).where(_ADJUSTED.exists())
+_EXTENSIONS = (
+    select(*t.extension.c["account_id", "set_id", "due_at"])
+    .join(t.problem_set)
+    .where(t.problem_set.c.course_id == bindparam("course"))
+)
+
+
+def scores(
+    connection: Connection, course: Course, scheme: Scheme, account_id: int | None = None
+) -> Mapping[int, Scores]:
+    """By the account's id: one student's, or everybody's. Any id may be looked up."""
+
+    def rows(query: Select[*tuple[Any, ...]]) -> Sequence[Row[*tuple[Any, ...]]]:
+        if account_id is not None:
+            query = query.where(query.selected_columns.account_id == account_id)
+        return connection.execute(query, {"course": course.id}).all()
+
+    found: dict[int, Scores] = defaultdict(lambda: Scores(dict.fromkeys(scheme.points)))
+    points = cache(as_points)
+    for account, set_id, hundredths, pending in rows(_SUMS):
+        theirs = found[account]
+        if set_id in theirs.earned:
+            theirs.earned[set_id] = points(hundredths)
+            if pending:
+                theirs.pending.add(set_id)
+    for account, set_id, due_at in rows(_EXTENSIONS):
+        found[account].extensions[set_id] = due_at
+
+    adjustments = in_force(history(connection, course, account_id))
+    marked = {(*row[:3],): as_points(row[3]) for row in rows(_ADJUSTED_ITEMS)}
+    _override_items(found, scheme, adjustments, marked)
+    for (account, set_id, item_id), adjustment in adjustments.items():
+        if item_id is None and set_id in scheme.points:
+            if adjustment.kind == Kind.EXCUSAL:
+                found[account].excused.add(set_id)
+            else:
+                found[account].earned[set_id] = adjustment.scaled_to(scheme.points[set_id])
+                found[account].overridden.add(set_id)
+    return found
+
+
+def _override_items(
+    found: Mapping[int, Scores],
+    scheme: Scheme,
+    adjustments: Mapping[Place, Adjustment],
+    marked: Mapping[Place, Decimal],
+) -> None:
+    items = {item.id: item for each in scheme.sets for item in each.items}
+    for place, override in adjustments.items():
+        account, set_id, item_id = place
+        item = items.get(item_id) if item_id else None
+        if item and (item.pool_id is None or place in marked):
+            theirs = found[account]
+            change = override.scaled_to(item.points) - marked.get(place, 0)
+            theirs.earned[set_id] = add([theirs.earned[set_id] or Decimal(0), change])
+            theirs.overridden.add(set_id)
