@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from sqlalchemy import bindparam, insert, select
@@ -15,8 +16,9 @@ from quizapp.engine import bank
 if TYPE_CHECKING:
     from quizapp.engine.problem import Problem
 
+MOST_PARSED = 256  # problems that a process keeps
+
 _ID = select(t.revision.c.id).where(t.revision.c.hash == bindparam("hash"))
-_parsed: dict[str, "Problem"] = {}
 
 
 @dataclass(frozen=True)
@@ -47,12 +49,27 @@ def current_revision(db: Database, problem_id: str) -> Revision:
 
 
 def problem_of(db: Database, revision: Revision) -> "Problem":
-    """Parsed once in each process."""
-    if revision.hash not in _parsed:
+    """Parsed once in each process, while it is in use."""
+    kept = _kept(revision.hash)
+    if not kept:
         # Imported here because it brings scipy, which exporting grades does without.
         from quizapp.engine.problem_file import parse
 
+        stored = select(*t.revision.c["problem", "source"], t.data_set.c.text)
         with db.read() as connection:
-            row = connection.execute(select(t.revision).filter_by(id=revision.id)).one()
-        _parsed[revision.hash] = parse(row.source, row.problem)
-    return _parsed[revision.hash]
+            key, source, data = connection.execute(
+                stored.outerjoin_from(t.revision, t.data_set).where(t.revision.c.id == revision.id)
+            ).one()
+        kept.append(parse(whole_file(source, data), key))
+    return kept[0]
+
+
+def whole_file(source: str, data: str | None) -> str:
+    """A problem's text, ending with its data set if it has one."""
+    return f"{source.rstrip()}\n\n{data}" if data else source
+
+
+@lru_cache(maxsize=MOST_PARSED)
+def _kept(_hash: str) -> list["Problem"]:
+    """Where a revision's problem is kept, once it has been parsed."""
+    return []

@@ -1,10 +1,11 @@
 """The problem bank as instructors browse it. A preview stores nothing."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 
 from flask import Blueprint, request
 
+from quizapp.course.library import OWN
 from quizapp.course.refusals import NotFound
 from quizapp.course.submissions import answers_to
 from quizapp.engine import bank
@@ -25,12 +26,14 @@ class Shelf:
     entries: Sequence[bank.Entry]
 
 
-def shelves(without: Container[str] = ()) -> list[Shelf]:
-    """The bank by topic, in teaching order."""
-    entries = [entry for entry in bank.entries().values() if entry.id not in without]
+def shelves(
+    without: Container[str] = (), entries: Mapping[str, bank.Entry] | None = None
+) -> list[Shelf]:
+    """These problems, or else the bank, by topic in teaching order."""
+    kept = [entry for entry in (entries or bank.entries()).values() if entry.id not in without]
     every = (
-        Shelf(topic, title, [entry for entry in entries if entry.topic == topic])
-        for topic, title in bank.topics().items()
+        Shelf(topic, title, [entry for entry in kept if entry.topic == topic])
+        for topic, title in {OWN: "This course's own problems", **bank.topics()}.items()
     )
     return [shelf for shelf in every if shelf.entries]
 
