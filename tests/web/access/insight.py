@@ -1,4 +1,9 @@
-ALLOWED = {}
+from tests.web.roles import MARKERS
+
+ALLOWED = {
+    "GET insight.course": MARKERS,
+    "GET insight.for_set": MARKERS,
+}
 
 
 def ids(room):

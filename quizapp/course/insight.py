@@ -1,0 +1,215 @@
+"""How a class is doing, in a course and on one set, as far as the viewer may see."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from statistics import fmean
+from typing import NamedTuple
+
+from sqlalchemy import func, select
+
+from quizapp.course import insight_mistakes, item_analysis
+from quizapp.course import tables as t
+from quizapp.course.database import Database
+from quizapp.course.gradebook import Gradebook, gradebook
+from quizapp.course.insight_mistakes import Count, Habit
+from quizapp.course.item_analysis import Distribution, Unknown
+from quizapp.course.points import FULL_SCORE, earned
+from quizapp.course.revisions import Revision, problem_of
+from quizapp.course.roster import Student
+from quizapp.course.sets import Item, ProblemSet
+from quizapp.course.staff import Staff
+from quizapp.engine.variant import Variant, restore
+
+
+@dataclass(frozen=True)
+class Turnout:
+    """A set's column of the gradebook, without the excused."""
+
+    problem_set: ProblemSet
+    percents: Sequence[float]
+    not_started: Sequence[Student]
+
+    @property
+    def expected(self) -> int:
+        return len(self.percents) + len(self.not_started)
+
+    @property
+    def mean(self) -> float | None:
+        return fmean(self.percents) if self.percents else None
+
+
+@dataclass(frozen=True)
+class CourseInsight:
+    students: int
+    turnouts: Sequence[Turnout]  # of the sets that have opened
+    not_started: Sequence[Student]  # on any of them
+    scores: Distribution | None
+    habits: Sequence[Habit]
+
+
+@dataclass(frozen=True)
+class ItemInsight:
+    item: Item
+    given: int  # to how many of the students who submitted anything
+    answered: int
+    right_first_time: int
+    mean: float | None  # from 0 to 1, among those given it
+    discrimination: float | Unknown
+    mistakes: Mapping[str, Sequence[Count]]  # by step
+    example: Variant | None  # gives the steps their wording
+
+
+@dataclass(frozen=True)
+class SetInsight:
+    turnout: Turnout
+    opened: frozenset[int]  # the ids of the accounts with an attempt
+    scores: Distribution | None
+    analysed: int  # the students who submitted anything
+    unfinished: int  # those of them with an item unanswered
+    items: Sequence[ItemInsight]
+    reliability: float | Unknown
+
+
+class _Result(NamedTuple):
+    """One student on one item."""
+
+    tries_used: int = 0
+    score: int = 0
+    solved: bool = False
+
+
+_Paper = Mapping[int, _Result]  # by the item's id, in the order that the student was given them
+
+
+def course_insight(db: Database, staff: Staff, now: datetime) -> CourseInsight:
+    book = gradebook(db, staff.course).limited_to(staff)
+    students = [line.student for line in book.lines]
+    sets = [each for each in book.sets if (each.policy.opens_at or now) <= now]
+    not_started = [
+        line.student
+        for line in book.lines
+        if all(cell is None for cell in line.earned.values())
+        and any(each.id not in line.excused for each in sets)
+    ]
+    percents = [
+        float(line.percent)
+        for line in book.lines
+        if line.percent is not None and any(cell is not None for cell in line.earned.values())
+    ]
+    return CourseInsight(
+        len(students),
+        [_turnout(book, each) for each in sets],
+        not_started,
+        item_analysis.distribution(percents),
+        insight_mistakes.across_problems(db, book.sets, students),
+    )
+
+
+def set_insight(db: Database, staff: Staff, problem_set: ProblemSet) -> SetInsight:
+    """The distribution is the gradebook's. The items' statistics leave out overrides."""
+    book = gradebook(db, staff.course).limited_to(staff)
+    students = [line.student for line in book.lines if problem_set.id not in line.excused]
+    turnout = _turnout(book, problem_set)
+    mistakes = insight_mistakes.by_step(db, problem_set, students)
+    examples = _examples(db, problem_set)
+
+    attempts = _papers(db, problem_set)
+    papers = [attempts.get(student.account_id, {}) for student in students]
+    papers = [paper for paper in papers if any(each.tries_used for each in paper.values())]
+    worth = {item.id: int(item.points * 100) for item in problem_set.items}
+    marks = [{id: earned(worth[id], each.score) for id, each in p.items()} for p in papers]
+    totals = [sum(each.values()) for each in marks]
+
+    def of_item(item: Item) -> ItemInsight:
+        given = [n for n, paper in enumerate(papers) if item.pool_id is None or item.id in paper]
+        results = [papers[n].get(item.id, _Result()) for n in given]
+        return ItemInsight(
+            item,
+            len(given),
+            sum(each.tries_used > 0 for each in results),
+            sum(each.solved and each.tries_used == 1 for each in results),
+            fmean(each.score for each in results) / FULL_SCORE if results else None,
+            item_analysis.item_rest_correlation(
+                [marks[n].get(item.id, 0) for n in given], [totals[n] for n in given]
+            ),
+            mistakes[item.id],
+            examples.get(item.id),
+        )
+
+    return SetInsight(
+        turnout,
+        frozenset(attempts),
+        item_analysis.distribution(turnout.percents),
+        len(papers),
+        sum(not all(each.tries_used for each in paper.values()) for paper in papers),
+        [of_item(item) for item in problem_set.items],
+        item_analysis.cronbach_alpha(_as_parts(problem_set, marks)),
+    )
+
+
+def _turnout(book: Gradebook, problem_set: ProblemSet) -> Turnout:
+    percents, not_started, points = [], [], problem_set.points
+    for line in book.lines:
+        if problem_set.id in line.excused:
+            continue
+        if (cell := line.earned.get(problem_set.id)) is None:
+            not_started.append(line.student)
+        else:
+            percents.append(float(100 * cell / points))
+    return Turnout(problem_set, percents, not_started)
+
+
+def _as_parts(problem_set: ProblemSet, marks: Sequence[Mapping[int, int]]) -> list[list[int]]:
+    """Lines up students' marks: each fixed item is a part, and so is each draw from a pool."""
+    parts = [
+        [theirs.get(item.id, 0) for item in problem_set.items if item.pool_id is None]
+        for theirs in marks
+    ]
+    for pool_id in problem_set.pools:
+        pooled = {item.id for item in problem_set.items if item.pool_id == pool_id}
+        drawn = [[mark for id, mark in theirs.items() if id in pooled] for theirs in marks]
+        most = max(map(len, drawn), default=0)
+        for row, theirs in zip(parts, drawn, strict=True):
+            row += theirs + [0] * (most - len(theirs))
+    return parts
+
+
+def _papers(db: Database, problem_set: ProblemSet) -> dict[int, _Paper]:
+    """By the account's id."""
+    query = (
+        select(t.attempt.c.account_id, *t.standing.c["item_id", "tries_used", "score", "solved"])
+        .join_from(t.attempt, t.standing)
+        .where(t.attempt.c.set_id == problem_set.id)
+        .order_by(t.attempt.c.account_id, t.standing.c.position)
+    )
+    counted = {item.id for item in problem_set.items}
+    papers: dict[int, dict[int, _Result]] = defaultdict(dict)
+    with db.read() as connection:
+        for account_id, item_id, *result in connection.execute(query):
+            if item_id in counted:
+                papers[account_id][item_id] = _Result(*result)
+    return dict(papers)
+
+
+def _examples(db: Database, problem_set: ProblemSet) -> dict[int, Variant]:
+    """The first variant issued of each item."""
+    firsts = (
+        select(func.min(t.variant.c.id))
+        .join_from(t.attempt, t.variant)
+        .where(t.attempt.c.set_id == problem_set.id)
+        .group_by(t.variant.c.item_id)
+        .correlate(None)
+    )
+    query = (
+        select(*t.variant.c["item_id", "givens", "revision_id"], t.revision.c.hash)
+        .join_from(t.variant, t.revision)
+        .where(t.variant.c.id.in_(firsts))
+    )
+    with db.read() as connection:
+        rows = connection.execute(query).all()
+    return {
+        row.item_id: restore(problem_of(db, Revision(row.revision_id, row.hash)), row.givens)
+        for row in rows
+    }
