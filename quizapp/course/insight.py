@@ -84,7 +84,7 @@ _Paper = Mapping[int, _Result]  # by the item's id, in the order that the studen
 
 
 def course_insight(db: Database, staff: Staff, now: datetime) -> CourseInsight:
-    book = gradebook(db, staff.course).limited_to(staff)
+    book = gradebook(db, staff.course, now).limited_to(staff)
     students = [line.student for line in book.lines]
     sets = [each for each in book.sets if (each.policy.opens_at or now) <= now]
     not_started = [
@@ -107,9 +107,9 @@ def course_insight(db: Database, staff: Staff, now: datetime) -> CourseInsight:
     )
 
 
-def set_insight(db: Database, staff: Staff, problem_set: ProblemSet) -> SetInsight:
+def set_insight(db: Database, staff: Staff, problem_set: ProblemSet, now: datetime) -> SetInsight:
     """The distribution is the gradebook's. The items' statistics leave out overrides."""
-    book = gradebook(db, staff.course).limited_to(staff)
+    book = gradebook(db, staff.course, now).limited_to(staff)
     students = [line.student for line in book.lines if problem_set.id not in line.excused]
     turnout = _turnout(book, problem_set)
     mistakes = insight_mistakes.by_step(db, problem_set, students)

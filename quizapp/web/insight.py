@@ -39,7 +39,7 @@ def course(course_id: int) -> Reply:
 def for_set(course_id: int, set_id: int) -> Reply:
     member = staff(course_id, Right.MARK)
     problem_set = get_set(db(), member.course, set_id, drafts=False)
-    insight = set_insight(db(), member, problem_set)
+    insight = set_insight(db(), member, problem_set, now())
     return page(
         "insight/set.html",
         course=member.course,
