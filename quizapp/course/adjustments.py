@@ -32,6 +32,7 @@ class Adjustment:
     reason: str
     by: str
     at: datetime
+    item_title: str | None
 
     @property
     def points(self) -> Decimal:
@@ -52,9 +53,13 @@ def history(connection: Connection, course: Course, account_id: int | None) -> l
             t.adjustment.c.reason,
             t.account.c.name,
             t.adjustment.c.at,
+            t.revision.c.title,
         )
+        .select_from(t.adjustment)
         .join(t.problem_set, t.problem_set.c.id == t.adjustment.c.set_id)
         .join(t.account, t.account.c.id == t.adjustment.c.by_id)
+        .outerjoin(t.item, t.item.c.id == t.adjustment.c.item_id)
+        .outerjoin(t.revision, t.revision.c.id == t.item.c.revision_id)
         .where(t.problem_set.c.course_id == course.id)
         .order_by(t.adjustment.c.id)
     )

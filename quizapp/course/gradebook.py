@@ -181,6 +181,10 @@ class SetReport:
     def late(self) -> bool:
         return any(standing.late for standing in self.standings)
 
+    def holding(self, variant_id: int) -> Standing:
+        every = (*self.standings, *self.uncounted)
+        return next(standing for standing in every if variant_id in standing.variant_ids)
+
 
 @dataclass(frozen=True)
 class Report:

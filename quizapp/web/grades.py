@@ -1,52 +1,103 @@
-"""The instructor's view of students' work: the gradebook, one student, one variant."""
+"""Staff's view of students' work: the gradebook, one student, one variant."""
 
-from flask import Blueprint, url_for
-from werkzeug.utils import secure_filename
+from math import ceil
 
+from flask import Blueprint, flash, request, url_for
+
+from quizapp.course import overrides
+from quizapp.course.grade_history import grade_history
 from quizapp.course.gradebook import gradebook, report
-from quizapp.course.roster import get_student
-from quizapp.course.sets import list_sets
-from quizapp.course.staff import Right
-from quizapp.course.work import work_in_course
+from quizapp.course.refusals import Refused
+from quizapp.course.roster import Student
+from quizapp.course.sets import Item, ProblemSet, get_set, list_sets
+from quizapp.course.staff import Right, Staff, their_student
+from quizapp.course.submissions import answers_to
+from quizapp.course.work import Work, work_in_course
+from quizapp.engine.marking import mark
 from quizapp.engine.solution import work_out
-from quizapp.exchange.grades_csv import grades_csv
-from quizapp.web.context import Reply, csv_download, db, page, staff
-from quizapp.web.sheet import Sheet, data_download
+from quizapp.web.context import Reply, db, go, now, page, showing_refusal, staff, typed
+from quizapp.web.sheet import Sheet, data_download, typed_answers
+
+PAGE_SIZE = 100
 
 pages = Blueprint("grades", __name__, url_prefix="/courses/<id:course_id>")
 
 
 @pages.get("/grades")
 def book(course_id: int) -> Reply:
-    course = staff(course_id, Right.MANAGE).course
-    return page("grades/book.html", course=course, book=gradebook(db(), course))
-
-
-@pages.get("/grades.csv")
-def export(course_id: int) -> Reply:
-    course = staff(course_id, Right.MANAGE).course
-    name = secure_filename(f"{course.code or course.title} grades.csv")
-    return csv_download(grades_csv(gradebook(db(), course)), name)
+    member = staff(course_id, Right.MARK)
+    theirs = gradebook(db(), member.course, now()).limited_to(member)
+    search, section = request.args.get("q", "").strip(), request.args.get("section", "")
+    found = theirs.matching(search, section)
+    last = max(ceil(len(found.lines) / PAGE_SIZE), 1)
+    number = min(max(request.args.get("page", 1, type=int), 1), last)
+    return page(
+        "grades/book.html",
+        course=member.course,
+        book=theirs,
+        found=found,
+        lines=found.lines[(number - 1) * PAGE_SIZE : number * PAGE_SIZE],
+        search=search,
+        section=section,
+        number=number,
+        last=last,
+    )
 
 
 @pages.get("/students/<id:account_id>")
 def student(course_id: int, account_id: int) -> Reply:
-    course = staff(course_id, Right.MANAGE).course
-    who = get_student(db(), course, account_id)
-    theirs = report(db(), course, account_id, list_sets(db(), course, drafts=False))
-    return page("grades/student.html", course=course, student=who, report=theirs)
+    member = staff(course_id, Right.MARK)
+    return _student_page(member, their_student(db(), member, account_id))
 
 
-@pages.get("/variants/<id:variant_id>")
+@pages.post("/students/<id:account_id>/sets/<id:set_id>/override")
+def override(course_id: int, account_id: int, set_id: int) -> Reply:
+    member, who, problem_set = _to_adjust(course_id, account_id, set_id)
+    with showing_refusal():
+        item, points, reason = _chosen_item(problem_set), typed("points"), typed("reason")
+        overrides.override(db(), member, who, problem_set, item, points, reason, now())
+        return _done(course_id, who, f"The override on “{problem_set.title}” is saved.")
+    return _student_page(member, who)
+
+
+@pages.post("/students/<id:account_id>/sets/<id:set_id>/excuse")
+def excuse(course_id: int, account_id: int, set_id: int) -> Reply:
+    member, who, problem_set = _to_adjust(course_id, account_id, set_id)
+    with showing_refusal():
+        overrides.excuse(db(), member, who, problem_set, typed("reason"), now())
+        return _done(course_id, who, f"{who.name} is excused from “{problem_set.title}”.")
+    return _student_page(member, who)
+
+
+@pages.post("/students/<id:account_id>/sets/<id:set_id>/restore")
+def restore(course_id: int, account_id: int, set_id: int) -> Reply:
+    member, who, problem_set = _to_adjust(course_id, account_id, set_id)
+    overrides.remove_adjustment(db(), member, who, problem_set, _chosen_item(problem_set), now())
+    return _done(course_id, who, f"Removed. Their own marks on “{problem_set.title}” count again.")
+
+
+@pages.route("/variants/<id:variant_id>", methods=["GET", "POST"])
 def review(course_id: int, variant_id: int) -> Reply:
-    course = staff(course_id, Right.MANAGE).course
-    work = work_in_course(db(), course, variant_id)
+    """A post marks staff's own answers on the student's numbers, and records nothing."""
+    member, who, work = _to_review(course_id, variant_id)
+    assert work.assignment
+    problem_set = get_set(db(), member.course, work.assignment.set_id, drafts=True)
+    theirs = report(db(), member.course, who.account_id, [problem_set], now(), for_staff=True)
+    (whole,) = theirs.sets
+    standing = whole.holding(variant_id)
+    trying = request.method == "POST"
+    answers = answers_to(work.variant, typed_answers())
     return page(
         "grades/review.html",
-        course=course,
-        student=get_student(db(), course, work.account_id),
+        course=member.course,
+        student=who,
         work=work,
+        whole=whole,
+        standing=standing,
+        grades=grade_history(db(), variant_id),
         sheet=Sheet.of(work.variant),
+        answers=answers,
+        marking=mark(work.variant, answers) if trying else None,
         solution=work_out(work.variant),
         data_url=url_for(".data", course_id=course_id, variant_id=variant_id),
     )
@@ -54,6 +105,41 @@ def review(course_id: int, variant_id: int) -> Reply:
 
 @pages.get("/variants/<id:variant_id>/data.csv")
 def data(course_id: int, variant_id: int) -> Reply:
-    return data_download(
-        work_in_course(db(), staff(course_id, Right.MANAGE).course, variant_id).variant, variant_id
+    _, _, work = _to_review(course_id, variant_id)
+    return data_download(work.variant, variant_id)
+
+
+def _student_page(member: Staff, who: Student) -> Reply:
+    course = member.course
+    sets = list_sets(db(), course, drafts=False)
+    return page(
+        "grades/student.html",
+        course=course,
+        student=who,
+        report=report(db(), course, who.account_id, sets, now(), for_staff=True),
+        seen=report(db(), course, who.account_id, sets, now()),
     )
+
+
+def _to_adjust(course_id: int, account_id: int, set_id: int) -> tuple[Staff, Student, ProblemSet]:
+    member = staff(course_id, Right.ADJUST)
+    who = their_student(db(), member, account_id)
+    return member, who, get_set(db(), member.course, set_id, drafts=False)
+
+
+def _to_review(course_id: int, variant_id: int) -> tuple[Staff, Student, Work]:
+    member = staff(course_id, Right.MARK)
+    work = work_in_course(db(), member.course, variant_id)
+    return member, their_student(db(), member, work.account_id), work
+
+
+def _chosen_item(problem_set: ProblemSet) -> Item | None:
+    items = {"": None, **{str(item.id): item for item in problem_set.items}}
+    if typed("item") not in items:
+        raise Refused("That problem is no longer in the set.", "item")
+    return items[typed("item")]
+
+
+def _done(course_id: int, who: Student, message: str) -> Reply:
+    flash(message)
+    return go(".student", course_id=course_id, account_id=who.account_id)
