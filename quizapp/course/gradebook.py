@@ -170,6 +170,13 @@ class SetReport:
         return add(parts) if parts else None
 
     @property
+    def problems(self) -> int:
+        """How many they are given, even before their pools are drawn."""
+        pools = [item.pool_id for item in self.problem_set.items]
+        drawn = (min(draws, pools.count(id)) for id, draws in self.problem_set.pools.items())
+        return pools.count(None) + sum(drawn)
+
+    @property
     def answered(self) -> int:
         return sum(standing.tries_used > 0 for standing in self.standings)
 

@@ -1,0 +1,220 @@
+"""The gradebook's pages, as staff and students use them."""
+
+from dataclasses import replace
+from datetime import timedelta
+from decimal import Decimal
+
+import pytest
+from sqlalchemy import select, update
+
+from quizapp.course import tables as t
+from quizapp.course.categories import list_categories
+from quizapp.course.courses import Role
+from quizapp.course.gradebook import gradebook
+from quizapp.course.policy import Reveal
+from quizapp.web import grades
+from tests.course.classroom import NOW, right, wrong
+from tests.web.test_access import everything
+from tests.web.visitor import Visitor, boxes
+
+
+def home(room):
+    return f"/courses/{room.course.id}"
+
+
+def their_page(room, account=None):
+    return f"{home(room)}/students/{(account or room.student).id}"
+
+
+def adjust(visitor, room, action, account=None, problem_set=None, **fields):
+    url = f"{their_page(room, account)}/sets/{(problem_set or room.set).id}/{action}"
+    return visitor.post(url, fields)
+
+
+def cells(page):
+    return {
+        row.a.text: [" ".join(cell.text.split()) for cell in row.select("td")]
+        for row in page.html.select("tbody tr")
+    }
+
+
+def earned(room):
+    return gradebook(room.db, room.course).lines[0].earned[room.set.id]
+
+
+def log(room):
+    with room.db.read() as connection:
+        query = select(t.audit.c.action).filter_by(student_id=room.student.id)
+        return connection.scalars(query.order_by(t.audit.c.id)).all()
+
+
+def set_policy(room, **changes):
+    policy = replace(room.set.policy, **changes)
+    with room.db.write() as connection:
+        connection.execute(
+            update(t.problem_set).filter_by(id=room.set.id), {"policy": policy.to_json()}
+        )
+
+
+def test_paper_work_is_entered_logged_and_outlasts_later_tries(app, room, student):
+    assistant = Visitor(app, room.hire("Tam", Role.ASSISTANT))
+    assistant.get(their_page(room))
+    for _ in range(2):
+        assistant.press("Override", {"points": "12,5 / 16", "reason": "Done on paper"})
+    assert log(room) == ["Overrode “Week 1” from not started to 12.5/16. Reason: Done on paper"]
+
+    room.submit(right(room.open()))
+    assert earned(room) == Decimal("12.5")
+    assert "Overridden Done on paper 12.5 / 16" in student.get(home(room)).text
+
+    assistant.get(their_page(room))
+    page = assistant.press("Remove the override")
+    assert earned(room) == 6
+    assert log(room)[1] == "Removed the override (12.5/16) of “Week 1”, which is now 6/16."
+    assert "overridden to 12.5 by Tam: Done on paper" in page.text
+
+
+def test_one_problem_can_be_overridden_whether_or_not_it_was_opened(room, teacher, student):
+    first, second = room.set.items
+    adjust(teacher, room, "override", item=second.id, points="7", reason="Oral")
+    assert earned(room) == 7
+    room.submit(right(room.open()))
+    assert earned(room) == 13
+    adjust(teacher, room, "override", item=first.id, points="0", reason="Copied")
+    assert earned(room) == 7
+    assert "0 / 6: Copied" in student.get(home(room)).text
+
+    room.edit({"wald-p-value": 6, "t-test": 5})
+    assert earned(room) == Decimal("3.5")
+    room.edit({"wald-p-value": 6})
+    assert earned(room) == 0
+    adjust(teacher, room, "restore", item=first.id)
+    assert earned(room) == 6
+
+
+def test_a_problem_is_not_overridden_beneath_an_override_of_its_set(room, teacher):
+    adjust(teacher, room, "override", points="8", reason="Paper")
+    page = adjust(teacher, room, "override", item=room.set.items[0].id, points="1", reason="Oral")
+    assert (page.status, earned(room)) == (422, 8)
+
+
+@pytest.mark.parametrize(
+    ("points", "reason", "message"),
+    [
+        ("17", "Paper", "Give from 0 to 16"),
+        ("-1", "Paper", "Give from 0 to 16"),
+        ("8/10", "Paper", "out of 16, not 10"),
+        ("8", " ", "Fill this in"),
+    ],
+)
+def test_a_refused_override_keeps_what_was_typed(room, teacher, points, reason, message):
+    room.publish("Week 2", {"t-test": 1})
+    page = adjust(teacher, room, "override", points=points, reason=reason)
+    assert page.status == 422
+    assert message in page.text
+    assert [box["value"] for box in page.html.select("[name=points]")] == [points, ""]
+    assert (earned(room), log(room)) == (None, [])
+
+
+def test_the_gradebook_tells_every_state_apart_in_words(room, teacher):
+    room.submit(wrong())
+    room.enrol("Bo")
+    adjust(teacher, room, "excuse", room.enrol("Cy"), reason="Ill")
+    adjust(teacher, room, "override", room.enrol("Di"), points="0", reason="Copied")
+    column = {name: row[-1] for name, row in cells(teacher.get(f"{home(room)}/grades")).items()}
+    assert column == {"Ada": "0", "Bo": "–", "Cy": "excused", "Di": "0 overridden"}
+
+
+def test_every_page_shows_the_same_weighted_total(room, teacher, student):
+    week2, exam = room.publish("Week 2", {"t-test": 10}), room.publish("Exam", {"t-test": 30})
+    teacher.get(f"{home(room)}/categories")
+    teacher.press("Add category", {"name": "Homework", "weight": "40 %", "drop_lowest": "1"})
+    teacher.press("Add category", {"name": "Exams", "weight": "60"})
+    homework, exams = list_categories(room.db, room.course)
+    places = (room.set, homework), (week2, homework), (exam, exams)
+    teacher.press("Save sets", {f"set-{s.id}": c.id for s, c in places})
+
+    room.submit({"w": right(room.open())["w"]})
+    adjust(teacher, room, "override", problem_set=week2, points="1", reason="Paper")
+    adjust(teacher, room, "override", problem_set=exam, points="20", reason="Paper")
+
+    # Week 1 is 2/16 and beats Week 2's 1/10, so the total is 12.5% of 40 and two thirds of 60.
+    for page in student.get(home(room)), teacher.get(their_page(room)):
+        assert "12.5% × 40 = 5.00" in page.text
+        assert "66.7% × 60 = 40.00" in page.text
+        assert page.html.select_one(".total .score").text == "45.0%"
+        assert "Dropped" in page.text
+    assert cells(teacher.get(f"{home(room)}/grades"))["Ada"] == [
+        *("45.0%", "12.5%", "66.7%", "2", "1 overridden dropped", "20 overridden")
+    ]
+
+    teacher.get(f"{home(room)}/categories/{exams.id}")
+    assert "The weights add to 40" in teacher.press("Delete category").text
+    assert "not counted in any total: Exam" in teacher.get(f"{home(room)}/grades").text
+
+
+@pytest.mark.parametrize(
+    "fields", [{"name": " HOMEWORK"}, {"weight": "101"}, {"weight": ""}, {"drop_lowest": "-1"}]
+)
+def test_a_bad_category_is_refused(room, teacher, fields):
+    url = f"{home(room)}/categories"
+    teacher.post(url, {"name": "Homework", "weight": "40"})
+    page = teacher.post(url, {"name": "Exams", "weight": "60", **fields})
+    assert page.html.select_one("[aria-invalid]")["name"] in fields
+    assert len(list_categories(room.db, room.course)) == 1
+
+
+@pytest.mark.parametrize("verdicts", [Reveal.AFTER_DUE, Reveal.NEVER])
+def test_a_hidden_score_changes_nothing_that_the_student_sees(room, teacher, student, verdicts):
+    other = room.publish("Week 2", {"t-test": 10})
+    adjust(teacher, room, "override", problem_set=other, points="5", reason="Paper")
+    set_policy(room, verdicts=verdicts)
+    room.submit(wrong())
+    before = student.get(home(room)).text
+    assert "Not released" in before
+    assert "5 / 10 points 50.0%" in before
+
+    room.submit(right(room.open()))
+    adjust(teacher, room, "override", item=room.set.items[1].id, points="9", reason="Nine")
+    assert student.get(home(room)).text == before
+    assert "the total that they see is: 50.0%" in teacher.page.text
+
+    set_policy(room, verdicts=verdicts, due_at=NOW - timedelta(minutes=1))
+    assert ("76.9%" in student.get(home(room)).text) is (verdicts is Reveal.AFTER_DUE)
+
+
+def test_an_unpublished_set_is_in_nobodys_total(room, teacher, student):
+    other = room.publish("Week 2", {"t-test": 10})
+    adjust(teacher, room, "override", problem_set=other, points="5", reason="Paper")
+    room.submit(right(room.open()))
+    with room.db.write() as connection:
+        connection.execute(update(t.problem_set).filter_by(id=other.id), {"published": False})
+    assert "6 / 16 points 37.5%" in student.get(home(room)).text
+    assert cells(teacher.get(f"{home(room)}/grades")) == {"Ada": ["37.5%", "6 / 16", "6"]}
+
+
+def test_the_gradebook_filters_pages_and_keeps_to_ones_sections(app, room, teacher, monkeypatch):
+    monkeypatch.setattr(grades, "PAGE_SIZE", 2)
+    for name, section in ("Émile", "A"), ("Bo", "B"), ("Cy", "A"), ("Di", "A"):
+        room.place(room.enrol(name), section)
+    url = f"{home(room)}/grades"
+    assert list(cells(teacher.get(f"{url}?q=EMILE"))) == ["Émile"]
+    assert list(cells(teacher.get(f"{url}?section=A"))) == ["Cy", "Di"]
+    assert list(cells(teacher.follow("Next"))) == ["Émile"]
+    assert "Nobody matches" in teacher.get(f"{url}?q=zz&page=9").text
+
+    marker = Visitor(app, room.hire("Mo", Role.MARKER, "B"))
+    assert list(cells(marker.get(url))) == ["Bo"]
+    assert "Export" not in marker.page.text
+    assert "Override" not in marker.follow("Bo").text
+
+
+def test_staff_try_an_answer_and_nothing_is_recorded(app, room):
+    room.submit(wrong())
+    work = room.open()
+    marker = Visitor(app, room.hire("Mo", Role.MARKER))
+    assert "98765.43" in marker.get(f"{home(room)}/variants/{work.id}").text
+    before = everything(room.db)
+    page = marker.press("Mark these answers", boxes(right(work)))
+    assert "these answers score 100%" in page.text
+    assert everything(room.db) == before
