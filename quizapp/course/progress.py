@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
 from sqlalchemy import bindparam, func, select
 
@@ -9,6 +10,7 @@ from quizapp.course import tables as t
 from quizapp.course.accounts import Account
 from quizapp.course.database import Database
 from quizapp.course.points import FULL_SCORE
+from quizapp.course.timings import timing_of, with_timing
 
 PAGE_SIZE = 50
 
@@ -27,7 +29,7 @@ class PastWork:
     title: str
     set_title: str | None  # none in practice
     tries_used: int
-    best_score: float
+    best_score: float | None  # none while verdicts are hidden
 
 
 @dataclass(frozen=True)
@@ -48,20 +50,22 @@ _TALLIES = (
 _COURSES = select(t.membership.c.course_id).where(
     t.membership.c.account_id == bindparam("account"), t.membership.c.removed_at.is_(None)
 )
-_HISTORY = (
+_HISTORY = with_timing(
     select(
         t.variant.c.id,
         t.revision.c.title,
-        t.problem_set.c.title,
+        t.problem_set.c.title.label("set_title"),
         t.variant.c.tries_used,
         t.variant.c.best_score,
     )
     .select_from(t.variant.join(t.revision))
     .outerjoin(t.item, t.item.c.id == t.variant.c.item_id)
     .outerjoin(t.problem_set, t.problem_set.c.id == t.item.c.set_id)
+    .outerjoin(t.attempt, t.attempt.c.id == t.variant.c.attempt_id)
     .where(_THEIRS, t.variant.c.item_id.is_(None) | t.problem_set.c.course_id.in_(_COURSES))
     .order_by(t.variant.c.id.desc())
-    .limit(PAGE_SIZE + 1)
+    .limit(PAGE_SIZE + 1),
+    t.variant.c.account_id,
 )
 
 
@@ -71,14 +75,14 @@ def practice_tallies(db: Database, account: Account) -> Mapping[str, Tally]:
         return {problem: Tally(tried, solved) for problem, tried, solved in rows}
 
 
-def history(db: Database, account: Account, start: int | None = None) -> History:
+def history(db: Database, account: Account, now: datetime, start: int | None = None) -> History:
     """A page of the variants that they have worked on, newest first."""
     query = _HISTORY.where(t.variant.c.id <= start) if start else _HISTORY
     with db.read() as connection:
-        entries = [
-            PastWork(variant_id, title, set_title, tries, score / FULL_SCORE)
-            for variant_id, title, set_title, tries, score in connection.execute(
-                query, {"account": account.id}
-            )
-        ]
+        rows = connection.execute(query, {"account": account.id}).all()
+    entries = []
+    for row in rows:
+        shown = row.attempt_id is None or timing_of(row).shows_verdicts(now)
+        score = row.best_score / FULL_SCORE if shown else None
+        entries.append(PastWork(row.id, row.title, row.set_title, row.tries_used, score))
     return History(entries[:PAGE_SIZE], entries[-1].variant_id if entries[PAGE_SIZE:] else None)

@@ -10,23 +10,21 @@ from sqlalchemy import bindparam, insert, update
 from quizapp.course import tables as t
 from quizapp.course.accounts import Account
 from quizapp.course.database import Database
+from quizapp.course.judging import VOIDED, is_pending, judge
 from quizapp.course.points import FULL_SCORE
-from quizapp.course.work import Draft, Try, Work, own_work
-from quizapp.engine.answers import MAX_LENGTH
+from quizapp.course.standing import SET_STANDING, Sent, sum_up
+from quizapp.course.timings import check_may_practise
+from quizapp.course.work import Draft, Try, Work, any_work, own_work
+from quizapp.engine.answers import MAX_WRITTEN_LENGTH, max_length
 from quizapp.engine.marking import mark
 from quizapp.engine.marks import Mark, Marking, Verdict
-from quizapp.engine.problem import Step
 from quizapp.engine.variant import Variant
-
-SECOND_GUESS = (
-    "An earlier try had all that it needed and chose otherwise, so changing this answer earns "
-    "no further credit."
-)
 
 
 class Outcome(StrEnum):
     COUNTED = auto()
     REPEATED = auto()  # the same answers as an earlier try
+    SAVED = auto()  # as a draft, which is all that was asked
     UNREADABLE = auto()
     BLANK = auto()
     CLOSED = auto()
@@ -43,8 +41,20 @@ class Receipt:
 
 
 _THE_VARIANT = update(t.variant).where(t.variant.c.id == bindparam("variant"))
+_NO_NEWER_DRAFT = _THE_VARIANT.where(
+    t.variant.c.draft_at.is_(None) | (t.variant.c.draft_at <= bindparam("sent_at"))
+)
 _UNCHANGED = _THE_VARIANT.where(
-    t.variant.c.tries_used == bindparam("tries_before"), t.variant.c.solution_seen_at.is_(None)
+    t.variant.c.tries_used == bindparam("tries_before"),
+    t.variant.c.best_score == bindparam("best_before"),
+    t.variant.c.revision_id == bindparam("revision_before"),
+    t.variant.c.solution_seen_at.is_(None),
+)
+_SAME_DRAFT = _UNCHANGED.where(t.variant.c.draft_at == bindparam("sent_at"))
+_RESUME = (
+    update(t.attempt)
+    .where(t.attempt.c.id == bindparam("attempt"), t.attempt.c.timed_out)
+    .values(finished_at=None, timed_out=False)
 )
 _ADD_SUBMISSION = insert(t.submission).returning(t.submission.c.id)
 _ADD_GRADE = insert(t.grade)
@@ -56,109 +66,185 @@ def submit(
     """Whatever the outcome, the answers are committed before this returns."""
     while True:
         work = own_work(db, account, variant_id)
+        if work.assignment is None:
+            check_may_practise(db, account.id, now)
         answers = answers_to(work.variant, typed)
 
-        for earlier in work.tries:
-            if earlier.answers == answers:
-                return Receipt(Outcome.REPEATED, _drop_draft(db, work), earlier)
+        if earlier := _repeated(work, answers):
+            return Receipt(Outcome.REPEATED, _drop_draft(db, work, now), earlier)
         if work.closed(now):
             return Receipt(Outcome.CLOSED, keep_draft(db, work, answers, now))
 
-        marking = mark(work.variant, answers)
-        if marking.blank:
+        marking = _judge(work, answers)
+        if _is_empty(marking, answers):
             return Receipt(Outcome.BLANK, work)
         if marking.unreadable:
-            marks = {n: m for n, m in marking.steps.items() if m.verdict is Verdict.UNREADABLE}
-            return Receipt(Outcome.UNREADABLE, keep_draft(db, work, answers, now), None, marks)
-
-        new_try = Try(len(work.tries) + 1, answers, _without_second_guesses(work, marking), now)
-        solved = all(step.verdict is Verdict.CORRECT for step in marking.steps.values())
-        if counted := _count(db, work, new_try, solved):
-            return Receipt(Outcome.COUNTED, counted, new_try)
+            return Receipt(
+                Outcome.UNREADABLE, keep_draft(db, work, answers, now), None, _unreadable(marking)
+            )
+        if counted := _count(db, work, answers, marking, now):
+            return Receipt(Outcome.COUNTED, counted, counted.tries[-1])
         # Another request got in first, so judge these answers again in the light of it.
+
+
+def save(
+    db: Database, account: Account, variant_id: int, typed: Mapping[str, str], now: datetime
+) -> Receipt:
+    """Keeps the boxes as they stand, at the cost of no try."""
+    work = own_work(db, account, variant_id)
+    answers = answers_to(work.variant, typed)
+    if work.tries and work.tries[-1].answers == answers:
+        return Receipt(Outcome.REPEATED, _drop_draft(db, work, now), work.tries[-1])
+    if work.closed(now):
+        return Receipt(Outcome.CLOSED, keep_draft(db, work, answers, now))
+    if not any(answers.values()):
+        return Receipt(Outcome.SAVED, _drop_draft(db, work, now))
+    unreadable = _unreadable(_judge(work, answers))
+    return Receipt(Outcome.SAVED, keep_draft(db, work, answers, now), None, unreadable)
 
 
 def keep_draft(db: Database, work: Work, typed: Mapping[str, str], now: datetime) -> Work:
     answers = answers_to(work.variant, typed)
-    if not any(answers.values()):
-        return work
-    with db.write() as connection:
-        connection.execute(_THE_VARIANT, {"variant": work.id, "draft": answers, "draft_at": now})
-    return replace(work, draft=Draft(answers, now))
+    return _write_draft(db, work, Draft(answers, now), now) if any(answers.values()) else work
 
 
-def _drop_draft(db: Database, work: Work) -> Work:
-    if work.draft:
-        with db.write() as connection:
-            connection.execute(_THE_VARIANT, {"variant": work.id, "draft": None, "draft_at": None})
-    return replace(work, draft=None)
+def collect_draft(db: Database, work: Work) -> Work:
+    """Counts a timed attempt's draft, if it was saved in time and a try is left."""
+    while work.draft and work.assignment and work.assignment.policy.minutes:
+        answers, at = work.draft.answers, work.draft.at
+        if work.closed(at) or _repeated(work, answers):
+            break
+        marking = _judge(work, answers)
+        unread = {
+            name: replace(each, verdict=Verdict.BLANK)
+            for name, each in _unreadable(marking).items()
+        }
+        marking = replace(marking, steps={**marking.steps, **unread})
+        if _is_empty(marking, answers):
+            break
+        if counted := _count(db, work, answers, marking, at, automatic=True):
+            return counted
+        work = any_work(db, work.id)
+    return work
 
 
 def answers_to(variant: Variant, typed: Mapping[str, str]) -> dict[str, str]:
-    return {step.name: storable(typed.get(step.name, "")) for step in variant.problem.asked}
+    return {
+        step.name: storable(typed.get(step.name, ""), max_length(step))
+        for step in variant.problem.asked
+    }
 
 
-def storable(typed: str) -> str:
+def storable(typed: str, most: int = MAX_WRITTEN_LENGTH) -> str:
     """The text as typed. One that is too long is cut, to a length that is still too long."""
-    text = typed.strip()
-    text = text if len(text) <= MAX_LENGTH else text[:MAX_LENGTH] + "…"
+    text = typed.strip().replace("\r\n", "\n")
+    text = text if len(text) <= most else text[:most] + "…"
     return text.replace("\0", "\N{REPLACEMENT CHARACTER}")
 
 
-def _without_second_guesses(work: Work, marking: Marking) -> Marking:
-    if work.assignment is None:
-        return marking
-    for step in work.variant.problem.asked:
-        for earlier in work.tries:
-            if _is_second_guess(step, earlier.marking, marking):
-                most = earlier.marking.steps[step.name].credit
-                marking = marking.withhold(step.name, SECOND_GUESS, most)
-    return marking
+def _repeated(work: Work, answers: Mapping[str, str]) -> Try | None:
+    """Where the last answers count, going back to earlier ones is a change."""
+    tries = work.tries[-1:] if work.blind else work.tries
+    return next((each for each in tries if each.answers == answers), None)
 
 
-def _is_second_guess(step: Step, earlier: Marking, later: Marking) -> bool:
-    """Told that "yes" is wrong on sound working, anyone can get "no" right."""
-    before, after = earlier.steps, later.steps
-    first, second = before[step.name], after[step.name]
-    if not step.is_picked or first.read_as in ("", second.read_as) or first.credit >= second.credit:
-        return False
-
-    def was_enough(name: str) -> bool:
-        # A named mistake has no credit of its own, yet a decision that follows from it does.
-        unchanged = before[name].read_as == after[name].read_as
-        return before[name].credit > 0 or (unchanged and before[name].mistake is not None)
-
-    return not step.methods or any(all(map(was_enough, m.rests_on)) for m in step.methods)
+def _judge(work: Work, answers: Mapping[str, str]) -> Marking:
+    if (task := work.assignment) is None:
+        return mark(work.variant, answers)
+    earlier = [each.marking for each in work.tries]
+    return judge(work.variant, answers, task.policy, task.voided, earlier)
 
 
-def _count(db: Database, work: Work, new_try: Try, solved: bool) -> Work | None:
+def _is_empty(marking: Marking, answers: Mapping[str, str]) -> bool:
+    return all(
+        each.verdict is Verdict.BLANK or (each.reason == VOIDED and not answers.get(name))
+        for name, each in marking.steps.items()
+    )
+
+
+def _unreadable(marking: Marking) -> dict[str, Mark]:
+    return {name: m for name, m in marking.steps.items() if m.verdict is Verdict.UNREADABLE}
+
+
+def _drop_draft(db: Database, work: Work, now: datetime) -> Work:
+    return _write_draft(db, work, None, now) if work.draft else work
+
+
+def _write_draft(db: Database, work: Work, draft: Draft | None, now: datetime) -> Work:
+    task = work.assignment
+    if task and task.timing.is_over(now):
+        work = collect_draft(db, work)  # what was saved in time must not be overwritten unmarked
+    values = {"draft": draft and draft.answers, "draft_at": draft and draft.at}
+    with db.write() as connection:
+        connection.execute(_NO_NEWER_DRAFT, {"variant": work.id, "sent_at": now, **values})
+        if task and task.timing.seconds_left(now) is not None:
+            # If it has timed out, because this was slow or time was added, it must close again.
+            connection.execute(_RESUME, {"attempt": task.timing.attempt_id})
+    return replace(work, draft=draft)
+
+
+def _count(
+    db: Database,
+    work: Work,
+    answers: Mapping[str, str],
+    marking: Marking,
+    at: datetime,
+    *,
+    automatic: bool = False,
+) -> Work | None:
     """Stores the try, unless the work has moved on since it was read."""
-    score = round(new_try.marking.score * FULL_SCORE)
+    task = work.assignment
+    score = round(marking.score * FULL_SCORE)
+    late = bool(task and task.timing.is_late(at))
+    new_try = Try(len(work.tries) + 1, answers, marking, at, late, automatic)
     best = max(work.best_score, score)
-    standing = {
+    solved = all(each.verdict is Verdict.CORRECT for each in marking.steps.values())
+    if task:
+        sent = (*task.sent, Sent(work.id, score, at, late, work.blind, automatic))
+        summary = sum_up(sent, task.timing)
+        best, solved = summary.best[work.id], solved or work.id in summary.flawless
+        task = replace(
+            task, sent=sent, tries_used=summary.tries_used, score=summary.score, solved=solved
+        )
+
+    variant = {
         "variant": work.id,
         "tries_before": len(work.tries),
+        "best_before": work.best_score,
+        "revision_before": work.revision.id,
         "tries_used": new_try.number,
         "best_score": best,
         "solved": solved,
         "draft": None,
         "draft_at": None,
+        **({"sent_at": at} if automatic else {}),
     }
     submission = {
         "variant_id": work.id,
         "try_number": new_try.number,
-        "answers": new_try.answers,
-        "submitted_at": new_try.at,
+        "answers": answers,
+        "submitted_at": at,
+        "late": late,
+        "blind": work.blind,
+        "automatic": automatic,
     }
     grade = {
         "revision_id": work.revision.id,
-        "marks": new_try.marking.to_json(),
+        "marks": marking.to_json(),
         "score": score,
-        "graded_at": new_try.at,
+        "pending": is_pending(marking),
+        "graded_at": at,
     }
     with db.write() as connection:
-        if not connection.execute(_UNCHANGED, standing).rowcount:
+        if not connection.execute(_SAME_DRAFT if automatic else _UNCHANGED, variant).rowcount:
             return None
         submission_id = connection.scalar(_ADD_SUBMISSION, submission)
         connection.execute(_ADD_GRADE, {"submission_id": submission_id, **grade})
-    return replace(work, tries=(*work.tries, new_try), best_score=best, solved=solved, draft=None)
+        if task:
+            attempt = {"attempt": task.timing.attempt_id}
+            standing = {"tries_used": task.tries_used, "score": task.score, "solved": solved}
+            connection.execute(SET_STANDING, {**attempt, "item": task.item_id, **standing})
+            if task.timing.timed_out:
+                connection.execute(_RESUME, attempt)
+    tries = (*work.tries, new_try)
+    return replace(work, assignment=task, tries=tries, best_score=best, solved=solved, draft=None)

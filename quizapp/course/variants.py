@@ -1,7 +1,7 @@
 """Issues variants to students. Once issued, a variant never changes."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
@@ -10,10 +10,14 @@ from sqlalchemy.exc import IntegrityError
 
 from quizapp.course import tables as t
 from quizapp.course.accounts import Account
+from quizapp.course.courses import membership
 from quizapp.course.database import Database
-from quizapp.course.refusals import Refused
+from quizapp.course.dealing import deal
+from quizapp.course.refusals import NotFound, Refused
 from quizapp.course.revisions import Revision, current_revision, problem_of
-from quizapp.course.sets import Item, ProblemSet
+from quizapp.course.sets import Item, ProblemSet, get_set
+from quizapp.course.timings import check_may_practise, timing_on
+from quizapp.course.work import Closed, own_work
 from quizapp.engine import bank
 from quizapp.engine.variant import Variant, draw
 
@@ -25,47 +29,69 @@ _OF_PROBLEM = (t.variant.c.account_id == bindparam("account")) & t.variant.c.rev
 _MET = select(*t.variant.c["givens", "key"]).where(_OF_PROBLEM)
 _GRADED = _MET.where(t.variant.c.item_id.is_not(None))
 _LAST_PRACTISED = select(func.max(t.variant.c.id)).where(_OF_PROBLEM, t.variant.c.item_id.is_(None))
-_ATTEMPT = select(t.attempt.c.id).where(
-    t.attempt.c.set_id == bindparam("set"), t.attempt.c.account_id == bindparam("account")
+_DRAWN_SINCE = (
+    select(t.variant.c.id)
+    .where(t.variant.c.attempt_id == bindparam("attempt"), t.variant.c.item_id == bindparam("item"))
+    .where(t.variant.c.draw >= bindparam("draw"))
+    .order_by(t.variant.c.draw.desc())
+    .limit(1)
 )
-_ISSUED = select(t.variant.c.id).where(
-    t.variant.c.attempt_id == _ATTEMPT.scalar_subquery(), t.variant.c.item_id == bindparam("item")
-)
-_ADD_ATTEMPT = insert(t.attempt).returning(t.attempt.c.id)
 _ADD_VARIANT = insert(t.variant).returning(t.variant.c.id)
+
+
+class NotStarted(Refused):
+    """The set has yet to open, or waits for the student to press Start."""
 
 
 def open_item(
     db: Database, student: Account, problem_set: ProblemSet, item: Item, now: datetime
 ) -> int:
-    """The id of the student's variant of an item, which is drawn the first time."""
-    ids = {"account": student.id, "set": problem_set.id, "item": item.id, "problem": item.problem}
+    """The id of the student's latest variant of an item, which is drawn the first time."""
+    timing = timing_on(db, problem_set.id, student.id)
+    if timing.needs_start or not timing.has_opened(now):
+        raise NotStarted("This set has not been started.")
+    if item not in deal(db, problem_set, student.id, now):
+        raise NotFound
+    attempt_id = timing.attempt_id or timing_on(db, problem_set.id, student.id).attempt_id
+    return _issue(db, student, attempt_id, item, 1, now)
+
+
+def retry(db: Database, student: Account, variant_id: int, now: datetime) -> int:
+    """The id of the variant for their next try, in a set where each try has new numbers."""
+    work = own_work(db, student, variant_id)
+    task = work.assignment
+    if task is None or work.closed(now) is not Closed.SPENT:
+        raise Refused("This problem has no further try on new numbers.")
+    course = membership(db, student, task.course_id).course
+    item = get_set(db, course, task.set_id, drafts=False).item(task.item_id)
+    return _issue(db, student, task.timing.attempt_id, item, work.draw + 1, now)
+
+
+def _issue(
+    db: Database, student: Account, attempt_id: int | None, item: Item, number: int, now: datetime
+) -> int:
+    ids = {"attempt": attempt_id, "item": item.id, "draw": number}
     with db.read() as connection:
-        issued: int | None = connection.scalar(_ISSUED, ids)
+        issued: int | None = connection.scalar(_DRAWN_SINCE, ids)
         if issued is not None:
             return issued
-        met = connection.execute(_MET, ids).all()
-        attempt_id = connection.scalar(_ATTEMPT, ids)
+        met = connection.execute(_MET, {"account": student.id, "problem": item.problem}).all()
 
     # A student who has practised every variant that there is must still get one.
-    variant, _ = _draw_unlike(db, item.revision, met)
+    variant, _ = _draw_unlike(db, item.revision, met, item.pinned)
+    place = {"attempt_id": attempt_id, "item_id": item.id, "draw": number}
     try:
         with db.write() as connection:
-            attempt_id = attempt_id or connection.scalar(
-                _ADD_ATTEMPT,
-                {"set_id": problem_set.id, "account_id": student.id, "started_at": now},
-            )
-            return _store(connection, student, item.revision, variant, now, attempt_id, item.id)
-    except IntegrityError:
+            return _store(connection, student, item.revision, variant, now, place)
+    except IntegrityError:  # another tab got in first
         with db.read() as connection:
-            raced = connection.scalar(_ISSUED if attempt_id else _ATTEMPT, ids) is not None
-        if not raced:
-            raise
-        return open_item(db, student, problem_set, item, now)
+            raced: int = connection.execute(_DRAWN_SINCE, ids).scalar_one()
+            return raced
 
 
 def resume_practice(db: Database, account: Account, problem_id: str, now: datetime) -> int:
     """The id of their latest practice variant of a problem, or of a first one."""
+    check_may_practise(db, account.id, now)
     last: int | None = None
     if problem_id in bank.entries():
         with db.read() as connection:
@@ -77,23 +103,27 @@ def resume_practice(db: Database, account: Account, problem_id: str, now: dateti
 
 def new_practice(db: Database, account: Account, problem_id: str, now: datetime) -> int:
     """The id of a fresh practice variant, which is never one of their graded ones."""
+    check_may_practise(db, account.id, now)
     revision = current_revision(db, problem_id)
     with db.read() as connection:
         graded = connection.execute(_GRADED, {"account": account.id, "problem": problem_id}).all()
-    variant, is_new = _draw_unlike(db, revision, graded)
+    variant, is_new = _draw_unlike(db, revision, graded, {})
     if not is_new:
         raise Refused("This problem has no variant to practise apart from your graded ones.")
     with db.write() as connection:
-        return _store(connection, account, revision, variant, now)
+        return _store(connection, account, revision, variant, now, {"draw": 1})
 
 
 def _draw_unlike(
-    db: Database, revision: Revision, met: Sequence[Row[*tuple[Any, ...]]]
+    db: Database,
+    revision: Revision,
+    met: Sequence[Row[*tuple[Any, ...]]],
+    pinned: Mapping[str, Any],
 ) -> tuple[Variant, bool]:
     """A variant, and whether it differs from all those met."""
     problem = problem_of(db, revision)
     for _ in range(MAX_SEARCH):
-        variant = draw(problem, secrets.randbits(63))
+        variant = draw(problem, secrets.randbits(63), pinned)
         givens, key = variant.given_json(), variant.key_json()
         # The same computed answers under another story are the same variant to a student.
         computed = any(isinstance(value, float) for value in key.values())
@@ -108,15 +138,12 @@ def _store(
     revision: Revision,
     variant: Variant,
     now: datetime,
-    attempt_id: int | None = None,
-    item_id: int | None = None,
+    place: Mapping[str, int | None],
 ) -> int:
     values = {
         "account_id": account.id,
         "revision_id": revision.id,
-        "attempt_id": attempt_id,
-        "item_id": item_id,
-        "draw": 1,
+        **place,
         "drawn_at": now,
         "tries_used": 0,
         "best_score": 0,

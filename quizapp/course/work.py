@@ -13,10 +13,13 @@ from quizapp.course import tables as t
 from quizapp.course.accounts import Account
 from quizapp.course.courses import Course, Role
 from quizapp.course.database import Database
+from quizapp.course.deadlines import Timing
 from quizapp.course.points import as_points, earned
-from quizapp.course.policy import MAX_TRIES, Policy
+from quizapp.course.policy import MAX_TRIES, Policy, Reveal
 from quizapp.course.refusals import NotFound, Refused
 from quizapp.course.revisions import Revision, problem_of
+from quizapp.course.standing import Sent
+from quizapp.course.timings import running_attempt, timing_of, with_timing
 from quizapp.engine.marks import Marking
 from quizapp.engine.variant import Variant, restore
 
@@ -25,10 +28,14 @@ class Closed(Enum):
     """Why a variant takes no more tries."""
 
     WITHDRAWN = "This problem is not part of a published set at present."
+    NOT_OPEN = "This set has not opened yet."
     SOLVED = "There is nothing left to correct, so this problem is finished."
     SOLUTION_SEEN = "You have opened the solution, so this variant is finished."
+    HANDED_IN = "You have finished this set."
+    TIME_UP = "Your time is up."
     PAST_DUE = "The due date has passed."
     NO_TRIES = "You have used all your tries."
+    SPENT = "In this set, each try has new numbers."
 
 
 @dataclass(frozen=True)
@@ -39,6 +46,8 @@ class Try:
     answers: Mapping[str, str]
     marking: Marking
     at: datetime
+    late: bool = False  # under the student's present deadline
+    automatic: bool = False
 
 
 @dataclass(frozen=True)
@@ -51,17 +60,27 @@ class Draft:
 
 @dataclass(frozen=True)
 class Assignment:
-    """Where a graded variant belongs."""
+    """Where a graded variant belongs, and how the student stands there over all their draws."""
 
     course_id: int
     course_title: str
     zone: str
     set_id: int
     set_title: str
-    policy: Policy
+    item_id: int
+    timing: Timing
     hundredths: int
+    voided: tuple[str, ...]
     withdrawn: bool
     next_item_id: int | None
+    sent: tuple[Sent, ...]
+    tries_used: int
+    score: int
+    solved: bool
+
+    @property
+    def policy(self) -> Policy:
+        return self.timing.policy
 
     @property
     def points(self) -> Decimal:
@@ -74,6 +93,7 @@ class Work:
     account_id: int
     revision: Revision
     variant: Variant
+    draw: int
     assignment: Assignment | None  # none in practice
     tries: tuple[Try, ...]
     best_score: int
@@ -83,65 +103,103 @@ class Work:
 
     @property
     def earned(self) -> Decimal | None:
-        """The best try's points; none in practice or before the first try."""
-        if self.assignment is None or not self.tries:
+        """The item's points; none in practice or before the first try."""
+        if self.assignment is None or not self.assignment.sent:
             return None
-        return as_points(earned(self.assignment.hundredths, self.best_score))
+        return as_points(earned(self.assignment.hundredths, self.assignment.score))
+
+    @property
+    def blind(self) -> bool:
+        """Whether answers get no verdict when sent, and so may be changed freely."""
+        return bool(self.assignment and self.assignment.policy.verdicts is not Reveal.AT_ONCE)
 
     @property
     def tries_left(self) -> int:
-        allowed = self.assignment.policy.tries if self.assignment else MAX_TRIES
-        return max(allowed - len(self.tries), 0)
+        if self.assignment is None or self.blind:
+            return max(MAX_TRIES - len(self.tries), 0)
+        return max(self.assignment.policy.tries - self.assignment.tries_used, 0)
+
+    def shows_verdicts(self, now: datetime) -> bool:
+        return self.assignment is None or self.assignment.timing.shows_verdicts(now)
 
     def closed(self, now: datetime) -> Closed | None:
-        if self.assignment and self.assignment.withdrawn:
+        task = self.assignment
+        if task and task.withdrawn:
             return Closed.WITHDRAWN
-        if self.solved:
+        if task and not task.timing.has_opened(now):
+            return Closed.NOT_OPEN
+        if self._known_solved(now):
             return Closed.SOLVED
         if self.solution_seen:
             return Closed.SOLUTION_SEEN
-        if self.assignment and self.assignment.policy.is_past_due(now):
-            return Closed.PAST_DUE
-        return None if self.tries_left else Closed.NO_TRIES
+        if task and task.timing.handed_in:
+            return Closed.HANDED_IN
+        if task and task.timing.is_over(now):
+            return Closed.TIME_UP if task.policy.minutes else Closed.PAST_DUE
+        if not self.tries_left:
+            return Closed.NO_TRIES
+        return Closed.SPENT if self._is_spent else None
 
     def may_open_solution(self, now: datetime) -> bool:
-        if self.assignment is None:
+        task = self.assignment
+        if task is None:
             return True
-        finished = self.solved or self.solution_seen or not self.tries_left
-        policy = self.assignment.policy
-        return not self.assignment.withdrawn and policy.reveals(
-            policy.solutions, now, finished=finished
-        )
+        finished = self._known_solved(now) or self.solution_seen or not self.tries_left
+        visible = not task.withdrawn and task.timing.has_opened(now)
+        return visible and task.timing.shows_solutions(now, finished=finished)
 
     def shows_solution(self, now: datetime) -> bool:
         """Only once no later change to the set could give the student another try."""
-        return (self.solved or self.solution_seen) and self.may_open_solution(now)
+        ended = self.solution_seen or (self._known_solved(now) and not self.blind)
+        return ended and self.may_open_solution(now)
+
+    def _known_solved(self, now: datetime) -> bool:
+        return (self.assignment or self).solved and self.shows_verdicts(now)
+
+    @property
+    def _is_spent(self) -> bool:
+        task = self.assignment
+        if task is None or not self.tries:
+            return False
+        superseded = task.sent[-1].variant_id != self.id
+        return superseded or (task.policy.fresh_retry and not self.blind)
 
 
-_later = t.item.alias("later")
+_later, _later_item = t.standing.alias("later"), t.item.alias("later_item")
 _NEXT_ITEM = (
-    select(_later.c.id)
-    .where(_later.c.set_id == t.item.c.set_id, _later.c.position > t.item.c.position)
-    .where(~_later.c.removed)
+    select(_later.c.item_id)
+    .join(_later_item, _later_item.c.id == _later.c.item_id)
+    .where(_later.c.attempt_id == t.standing.c.attempt_id, ~_later_item.c.removed)
+    .where(_later.c.position > t.standing.c.position)
     .order_by(_later.c.position)
     .limit(1)
 )
-_WORK = (
+_WORK = with_timing(
     select(
-        *t.variant.c["id", "account_id", "revision_id", "givens", "draft", "draft_at"],
-        *t.variant.c["tries_used", "best_score", "solved", "solution_seen_at"],
+        *t.variant.c["id", "account_id", "revision_id", "item_id", "draw", "givens"],
+        *t.variant.c["tries_used", "best_score", "solved", "solution_seen_at", "draft", "draft_at"],
         t.revision.c.hash,
-        *t.item.c["set_id", "hundredths", "removed"],
-        *t.problem_set.c["course_id", "title", "policy", "published"],
+        *t.item.c["set_id", "hundredths", "voided", "removed"],
+        *t.problem_set.c["course_id", "title", "published"],
         t.course.c.title.label("course_title"),
         t.course.c.zone,
+        *(
+            each.label(f"item_{each.name}")
+            for each in t.standing.c["tries_used", "score", "solved"]
+        ),
         _NEXT_ITEM.scalar_subquery().label("next_item_id"),
     )
     .select_from(t.variant.join(t.revision))
     .outerjoin(t.item, t.item.c.id == t.variant.c.item_id)
     .outerjoin(t.problem_set, t.problem_set.c.id == t.item.c.set_id)
     .outerjoin(t.course, t.course.c.id == t.problem_set.c.course_id)
-    .where(t.variant.c.id == bindparam("variant"))
+    .outerjoin(t.attempt, t.attempt.c.id == t.variant.c.attempt_id)
+    .outerjoin(
+        t.standing,
+        (t.standing.c.attempt_id == t.attempt.c.id) & (t.standing.c.item_id == t.item.c.id),
+    )
+    .where(t.variant.c.id == bindparam("variant")),
+    t.variant.c.account_id,
 )
 _ENROLLED = select(t.membership).where(
     t.membership.c.course_id == t.course.c.id,
@@ -155,11 +213,19 @@ _OWN_WORK = _WORK.where(
 )
 _COURSE_WORK = _WORK.where(t.course.c.id == bindparam("course"))
 _TRIES = (
-    select(*t.submission.c["try_number", "answers", "submitted_at"], t.grade.c.marks)
-    .join(t.grade)
-    .where(t.submission.c.variant_id == bindparam("variant"))
-    .where(t.submission.c.try_number <= bindparam("tries_used"))  # as of the variant's row
-    .order_by(t.submission.c.try_number, t.grade.c.id)
+    select(t.submission, *t.grade.c["marks", "score"])
+    .select_from(t.variant)
+    .join(t.submission, t.submission.c.variant_id == t.variant.c.id)
+    .join(t.grade, t.grade.c.submission_id == t.submission.c.id)
+    .where(  # as of the variant's row
+        (t.variant.c.id != bindparam("variant"))
+        | (t.submission.c.try_number <= bindparam("tries_used"))
+    )
+    .order_by(t.variant.c.draw, t.submission.c.try_number, t.grade.c.id)
+)
+_VARIANT_TRIES = _TRIES.where(t.variant.c.id == bindparam("variant"))
+_ITEM_TRIES = _TRIES.where(
+    t.variant.c.attempt_id == bindparam("attempt"), t.variant.c.item_id == bindparam("item")
 )
 
 
@@ -168,15 +234,25 @@ def own_work(db: Database, account: Account, variant_id: int) -> Work:
 
 
 def work_in_course(db: Database, course: Course, variant_id: int) -> Work:
-    """Any student's graded work, for the course's instructor. Practice is private."""
+    """Any student's graded work, for the course's staff. Practice is private."""
     return _load(db, _COURSE_WORK, {"variant": variant_id, "course": course.id})
 
 
+def any_work(db: Database, variant_id: int) -> Work:
+    """For what the server does unasked."""
+    return _load(db, _WORK, {"variant": variant_id})
+
+
 def open_solution(db: Database, account: Account, variant_id: int, now: datetime) -> None:
-    """Ends the variant for good, even if its due date or tries are extended later."""
-    if not own_work(db, account, variant_id).may_open_solution(now):
+    """Ends the problem for good, even if its due date or tries are extended later."""
+    work = own_work(db, account, variant_id)
+    task = work.assignment
+    if not work.may_open_solution(now):
         raise Refused("The solution to this problem has not been released.")
-    unseen = update(t.variant).filter_by(id=variant_id, solution_seen_at=None)
+    if running := running_attempt(db, account.id, now, task.set_id if task else None):
+        raise running
+    unseen = update(t.variant).filter_by(account_id=account.id, solution_seen_at=None)
+    unseen = unseen.filter_by(item_id=task.item_id) if task else unseen.filter_by(id=variant_id)
     with db.write() as connection:
         connection.execute(unseen.values(solution_seen_at=now))
 
@@ -186,23 +262,39 @@ def _load(db: Database, query: Executable, ids: Mapping[str, int]) -> Work:
         row = connection.execute(query, ids).first()
         if row is None:
             raise NotFound
-        which = {"variant": row.id, "tries_used": row.tries_used}
-        graded = connection.execute(_TRIES, which).all() if row.tries_used else ()
+        graded = {}  # a later grade of the same try replaces an earlier one
+        if row.tries_used or row.item_tries_used:
+            which = {"variant": row.id, "tries_used": row.tries_used}
+            which |= {"attempt": row.attempt_id, "item": row.item_id}
+            found = connection.execute(_ITEM_TRIES if row.item_id else _VARIANT_TRIES, which)
+            graded = {each.id: each for each in found}
 
-    tries = {  # a later grade of the same try replaces an earlier one
-        each.try_number: Try(
-            each.try_number, each.answers, Marking.from_json(each.marks), each.submitted_at
+    sent = tuple(
+        Sent(each.variant_id, each.score, each.submitted_at, each.late, each.blind, each.automatic)
+        for each in graded.values()
+    )
+    task = _assignment(row, sent) if row.set_id else None
+    tries = tuple(
+        Try(
+            each.try_number,
+            each.answers,
+            Marking.from_json(each.marks),
+            each.submitted_at,
+            late=bool(each.late and task and task.timing.is_late(each.submitted_at)),
+            automatic=each.automatic,
         )
-        for each in graded
-    }
+        for each in graded.values()
+        if each.variant_id == row.id
+    )
     revision = Revision(row.revision_id, row.hash)
     return Work(
         id=row.id,
         account_id=row.account_id,
         revision=revision,
         variant=restore(problem_of(db, revision), row.givens),
-        assignment=_assignment(row) if row.set_id else None,
-        tries=tuple(tries.values()),
+        draw=row.draw,
+        assignment=task,
+        tries=tries,
         best_score=row.best_score,
         solved=row.solved,
         solution_seen=row.solution_seen_at is not None,
@@ -210,15 +302,21 @@ def _load(db: Database, query: Executable, ids: Mapping[str, int]) -> Work:
     )
 
 
-def _assignment(row: Row[*tuple[Any, ...]]) -> Assignment:
+def _assignment(row: Row[*tuple[Any, ...]], sent: tuple[Sent, ...]) -> Assignment:
     return Assignment(
         course_id=row.course_id,
         course_title=row.course_title,
         zone=row.zone,
         set_id=row.set_id,
         set_title=row.title,
-        policy=Policy.from_json(row.policy),
+        item_id=row.item_id,
+        timing=timing_of(row),
         hundredths=row.hundredths,
+        voided=tuple(row.voided),
         withdrawn=row.removed or not row.published,
         next_item_id=row.next_item_id,
+        sent=sent,
+        tries_used=row.item_tries_used,
+        score=row.item_score,
+        solved=row.item_solved,
     )

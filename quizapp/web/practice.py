@@ -28,4 +28,4 @@ def another(problem_id: str) -> Reply:
 @pages.get("/history")
 @pages.get("/history/<id:start>")
 def history(start: int | None = None) -> Reply:
-    return page("problems/history.html", history=progress.history(db(), viewer(), start))
+    return page("problems/history.html", history=progress.history(db(), viewer(), now(), start))

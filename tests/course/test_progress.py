@@ -22,7 +22,7 @@ def test_tally_counts_only_practice_that_was_tried(room):
 
 def test_history_pages_reach_all_past_work(room):
     ids = [practise(room, right) for _ in range(progress.PAGE_SIZE + 1)]
-    first = progress.history(room.db, room.student)
-    second = progress.history(room.db, room.student, first.older)
+    first = progress.history(room.db, room.student, NOW)
+    second = progress.history(room.db, room.student, NOW, first.older)
     assert [entry.variant_id for entry in (*first.entries, *second.entries)] == ids[::-1]
     assert second.older is None

@@ -3,7 +3,8 @@ from decimal import Decimal
 import pytest
 
 from quizapp.course import sets, tables
-from quizapp.course.submissions import SECOND_GUESS, Outcome, submit
+from quizapp.course.judging import SECOND_GUESS
+from quizapp.course.submissions import Outcome, submit
 from quizapp.engine.marks import Verdict
 from tests.course.classroom import DUE, LATE, NOW, flipped, race, right, wrong
 

@@ -22,8 +22,19 @@ attempt = Table(
     Column("account_id", ForeignKey("account.id"), nullable=False),
     Column("started_at", Instant, nullable=False),
     Column("finished_at", Instant),
-    Column("reopened_until", Instant),  # replaces every other limit on its time
+    Column("timed_out", Boolean, nullable=False, default=False),  # so more time resumes it
+    Column("reopened_until", Instant),
     UniqueConstraint("set_id", "account_id"),
+    Index(None, "account_id"),
+)
+
+code_guess = Table(
+    "code_guess",
+    metadata,
+    Column("set_id", ForeignKey("problem_set.id", ondelete="CASCADE"), primary_key=True),
+    Column("account_id", ForeignKey("account.id"), primary_key=True),
+    Column("guesses", Integer, nullable=False),
+    Column("since", Instant, nullable=False),
 )
 
 # One for each item that an attempt was given. It sums up the grades, and is written with them.
@@ -71,6 +82,10 @@ submission = Table(
     Column("try_number", Integer, nullable=False),
     Column("answers", JSON, nullable=False),
     Column("submitted_at", Instant, nullable=False),
+    # How it was sent, which no later change to the set can alter.
+    Column("late", Boolean, nullable=False, default=False),
+    Column("blind", Boolean, nullable=False, default=False),  # while verdicts were hidden
+    Column("automatic", Boolean, nullable=False, default=False),  # a draft, taken at closing
     UniqueConstraint("variant_id", "try_number"),
 )
 

@@ -1,0 +1,148 @@
+"""Starting, finishing, closing and reopening a student's attempt at a set."""
+
+import logging
+import secrets
+from contextlib import suppress
+from datetime import datetime, timedelta
+
+from sqlalchemy import insert, select, update
+from sqlalchemy.exc import IntegrityError
+
+from quizapp.course import audit, standing, times
+from quizapp.course import tables as t
+from quizapp.course.accounts import Account
+from quizapp.course.database import Database
+from quizapp.course.deadlines import Timing
+from quizapp.course.dealing import deal
+from quizapp.course.refusals import Refused
+from quizapp.course.sets import ProblemSet
+from quizapp.course.staff import Staff, their_student
+from quizapp.course.submissions import collect_draft
+from quizapp.course.text import folded
+from quizapp.course.timings import TIMED_ATTEMPTS, timing_of, timing_on
+from quizapp.course.work import any_work
+
+MAX_GUESSES = 10
+GUESS_MINUTES = 5
+
+_log = logging.getLogger(__name__)
+
+
+def start(
+    db: Database, student: Account, problem_set: ProblemSet, code: str, now: datetime
+) -> None:
+    """Starts any clock. Starting again changes nothing."""
+    timing = timing_on(db, problem_set.id, student.id)
+    if not timing.has_opened(now):
+        raise Refused("This set has not opened yet.")
+    if timing.attempt_id is None:
+        if timing.is_over(now):
+            raise Refused("This set has closed.")
+        if problem_set.policy.access_code:
+            _check_code(db, student, problem_set, code, now)
+        deal(db, problem_set, student.id, now)
+
+
+def finish(db: Database, student: Account, problem_set: ProblemSet, now: datetime) -> None:
+    """Hands the attempt in. A timed one's drafts are counted, as if its time had run out."""
+    timing = timing_on(db, problem_set.id, student.id)
+    if timing.attempt_id is None or not (timing.has_opened(now) and timing.has_finish):
+        raise Refused("There is nothing to finish.")
+    if timing.is_over(now):
+        close_if_expired(db, timing, now)
+    else:
+        _close(db, timing, now, timed_out=False)
+
+
+def close_if_expired(db: Database, timing: Timing, now: datetime) -> bool:
+    if expired := timing.awaits_closing(now):
+        _close(db, timing, timing.deadline.ends_at or now, timed_out=True)
+    return expired
+
+
+def close_expired(db: Database, now: datetime) -> None:
+    """Closes every timed attempt whose time is up. Any number of processes may do so at once."""
+    with db.read() as connection:
+        rows = connection.execute(TIMED_ATTEMPTS.where(t.attempt.c.finished_at.is_(None))).all()
+    expired = [timing for timing in map(timing_of, rows) if timing.awaits_closing(now)]
+    secrets.SystemRandom().shuffle(expired)  # so that several processes share the work
+    for timing in expired:
+        try:
+            close_if_expired(db, timing, now)
+        except Exception:  # one student's fault must not keep the others' work unmarked
+            _log.exception("Attempt %s could not be closed", timing.attempt_id)
+
+
+def reopen(
+    db: Database,
+    staff: Staff,
+    problem_set: ProblemSet,
+    account_id: int,
+    until: datetime,
+    now: datetime,
+) -> None:
+    """Lets one student carry on, with the tries that they have left and no late penalty."""
+    student = their_student(db, staff, account_id)
+    timing = timing_on(db, problem_set.id, account_id)
+    if timing.attempt_id is None:
+        raise Refused(f"{student.name} has not started this set. Give an extension instead.")
+    if until <= now:
+        raise Refused("Choose a time that is still to come.")
+    zone = staff.course.zone
+    was = timing.finished_at or timing.deadline.ends_at
+    before = f" (its end was {times.show(was, zone)})" if was else ""
+    with db.write() as connection:
+        connection.execute(
+            update(t.attempt).filter_by(id=timing.attempt_id),
+            {"reopened_until": until, "finished_at": None, "timed_out": False},
+        )
+        standing.restate(connection, problem_set.id, [account_id])
+        action = f"Reopened {problem_set.title} until {times.show(until, zone)}{before}."
+        audit.record(connection, staff, action, now, [account_id])
+
+
+def _close(db: Database, timing: Timing, at: datetime, *, timed_out: bool) -> None:
+    drafts = select(t.variant.c.id).where(
+        t.variant.c.attempt_id == timing.attempt_id, t.variant.c.draft_at <= at
+    )
+    closing = update(t.attempt).where(t.attempt.c.id == timing.attempt_id)
+    if timed_out:  # unless it has been finished or reopened meanwhile
+        closing = closing.where(
+            t.attempt.c.finished_at.is_(None),
+            t.attempt.c.reopened_until.is_not_distinct_from(timing.reopened_until),
+        )
+    with db.read() as connection:
+        drafted = connection.scalars(drafts).all()
+    uncounted = [each for each in drafted if collect_draft(db, any_work(db, each)).draft]
+    if timed_out:  # a save that landed meanwhile leaves it open, for the next round
+        closing = closing.where(~drafts.where(t.variant.c.id.not_in(uncounted)).exists())
+    with db.write() as connection:
+        connection.execute(closing.values(finished_at=at, timed_out=timed_out))
+
+
+def _check_code(
+    db: Database, student: Account, problem_set: ProblemSet, typed: str, now: datetime
+) -> None:
+    """The guess is counted before it is looked at, so guessing in parallel gains nothing."""
+    ids = {"set_id": problem_set.id, "account_id": student.id}
+    with suppress(IntegrityError), db.write() as connection:
+        connection.execute(insert(t.code_guess).values(**ids, guesses=0, since=now))
+    theirs = update(t.code_guess).filter_by(**ids)
+    with db.write() as connection:
+        lapsed = t.code_guess.c.since <= now - timedelta(minutes=GUESS_MINUTES)
+        connection.execute(theirs.where(lapsed).values(guesses=0, since=now))
+        counted = connection.execute(
+            theirs.where(t.code_guess.c.guesses < MAX_GUESSES).values(
+                guesses=t.code_guess.c.guesses + 1
+            )
+        ).rowcount
+    if not counted:
+        raise Refused(
+            f"Too many wrong codes. Wait {GUESS_MINUTES} minutes, then try again.", "code"
+        )
+    if not secrets.compare_digest(_plain(typed[:1000]), _plain(problem_set.policy.access_code)):
+        raise Refused("That is not the access code. Check it with your instructor.", "code")
+
+
+def _plain(code: str) -> bytes:
+    return "".join(folded(code).split()).encode()

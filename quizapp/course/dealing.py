@@ -1,0 +1,86 @@
+"""Which of a set's items a student is given, and in what order."""
+
+import random
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import datetime
+
+from sqlalchemy import Connection, bindparam, insert, select, update
+from sqlalchemy.exc import IntegrityError
+
+from quizapp.course import tables as t
+from quizapp.course.database import Database
+from quizapp.course.sets import Item, ProblemSet
+from quizapp.course.standing import SET_STANDING
+
+_chance = random.SystemRandom()
+
+_THEIRS = (t.attempt.c.set_id == bindparam("set")) & (
+    t.attempt.c.account_id == bindparam("account")
+)
+_HELD = select(*t.standing.c["item_id", "position"]).join(t.attempt).where(_THEIRS)
+# Changes nothing, but makes two requests that would deal at once take turns.
+_LOCK = update(t.attempt).where(_THEIRS).values(set_id=t.attempt.c.set_id).returning(t.attempt.c.id)
+
+
+def deal(db: Database, problem_set: ProblemSet, account_id: int, now: datetime) -> list[Item]:
+    """The student's items. It starts their attempt, or brings it up to date with the set."""
+    ids = {"set": problem_set.id, "account": account_id}
+    with db.read() as connection:
+        held = _held(connection, ids)
+    if not held:
+        attempt = {"set_id": problem_set.id, "account_id": account_id, "started_at": now}
+        with suppress(IntegrityError), db.write() as connection:  # another tab got in first
+            connection.execute(insert(t.attempt), attempt)
+            return _in_order(problem_set, _top_up(connection, problem_set, ids))
+    if not held or _positions(problem_set, held) != held:
+        with db.write() as connection:
+            held = _top_up(connection, problem_set, ids)
+    return _in_order(problem_set, held)
+
+
+def _held(connection: Connection, ids: Mapping[str, int]) -> dict[int, int]:
+    return {row.item_id: row.position for row in connection.execute(_HELD, ids)}
+
+
+def _in_order(problem_set: ProblemSet, held: Mapping[int, int]) -> list[Item]:
+    return sorted((item for item in problem_set.items if item.id in held), key=lambda i: held[i.id])
+
+
+def _top_up(
+    connection: Connection, problem_set: ProblemSet, ids: Mapping[str, int]
+) -> dict[int, int]:
+    attempt_id = connection.execute(_LOCK, ids).scalar_one()
+    held = _held(connection, ids)
+    positions = _positions(problem_set, held)
+    untried = {"attempt_id": attempt_id, "tries_used": 0, "score": 0, "solved": False}
+    added = [
+        {**untried, "item_id": i, "position": p} for i, p in positions.items() if i not in held
+    ]
+    moved = [
+        {"attempt": attempt_id, "item": item_id, "position": positions[item_id]}
+        for item_id in held
+        if positions[item_id] != held[item_id]
+    ]
+    if added:
+        connection.execute(insert(t.standing), added)
+    if moved:
+        connection.execute(SET_STANDING, moved)
+    return positions
+
+
+def _positions(problem_set: ProblemSet, held: Mapping[int, int]) -> dict[int, int]:
+    """By item. Nothing that was given is taken back, and a shuffled order stays."""
+    unheld = [item for item in problem_set.items if item.id not in held]
+    new = [item.id for item in unheld if item.pool_id not in problem_set.pools]
+    for pool_id, draws in problem_set.pools.items():
+        spare = [item.id for item in unheld if item.pool_id == pool_id]
+        wanted = draws - sum(i.pool_id == pool_id and i.id in held for i in problem_set.items)
+        new += _chance.sample(spare, max(min(wanted, len(spare)), 0))
+
+    if problem_set.policy.shuffle:
+        _chance.shuffle(new)
+        first = max(held.values(), default=-1) + 1
+        return {**held, **{item_id: first + offset for offset, item_id in enumerate(new)}}
+    places = {item.id: place for place, item in enumerate(problem_set.items)}
+    return {item_id: places.get(item_id, held.get(item_id, 0)) for item_id in (*held, *new)}

@@ -1,0 +1,95 @@
+"""The engine's marking, with a set's rules applied to it."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+
+from quizapp.course.policy import Policy, Reveal
+from quizapp.engine.marking import mark
+from quizapp.engine.marks import CAP, Mark, Marking, Verdict
+from quizapp.engine.problem import Kind, Step
+from quizapp.engine.variant import Variant
+
+SECOND_GUESS = (
+    "An earlier try had all that it needed and chose otherwise, so changing this answer earns "
+    "no further credit."
+)
+VOIDED = "Staff have withdrawn this step, so everybody has full credit for it."
+
+
+def judge(
+    variant: Variant,
+    answers: Mapping[str, str],
+    policy: Policy,
+    voided: Collection[str],
+    earlier: Sequence[Marking],
+) -> Marking:
+    """`earlier` holds the markings of the earlier tries on the same variant, oldest first."""
+    marking = _with_follow_through(mark(variant, answers), policy.follow_through_percent)
+    for step in variant.problem.asked:
+        for before in earlier:
+            if step.kind is Kind.WRITTEN:
+                marking = _with_staff_mark(step, before, marking)
+            elif policy.verdicts is Reveal.AT_ONCE and _is_second_guess(step, before, marking):
+                marking = marking.withhold(step.name, SECOND_GUESS, before.steps[step.name].credit)
+    return _with_voided(marking, voided)
+
+
+def is_pending(marking: Marking) -> bool:
+    return any(each.verdict is Verdict.PENDING for each in marking.steps.values())
+
+
+def _with_follow_through(marking: Marking, percent: int) -> Marking:
+    reason = (
+        "Worked rightly from your own earlier answer, which in this set earns "
+        f"{f'{percent}% of the' if percent else 'no'} credit."
+    )
+    for name, each in marking.steps.items():
+        if percent < 100 and each.verdict is Verdict.FOLLOWS and each.credit:
+            marking = marking.withhold(name, reason, each.credit * percent / 100)
+    return marking
+
+
+def _with_staff_mark(step: Step, earlier: Marking, later: Marking) -> Marking:
+    """The same words need no second reading."""
+    first, second = earlier.steps.get(step.name), later.steps[step.name]
+    if first is None or not second.read_as or first.read_as != second.read_as:
+        return later
+    if first.verdict is Verdict.PENDING or first.reason == VOIDED:
+        return later
+    return replace(later, steps={**later.steps, step.name: replace(first, weight=second.weight)})
+
+
+def _is_second_guess(step: Step, earlier: Marking, later: Marking) -> bool:
+    """Told that "yes" is wrong on sound working, anyone can get "no" right."""
+    before, after = earlier.steps, later.steps
+    if not step.is_picked or step.name not in before:
+        return False
+    first, second = before[step.name], after[step.name]
+    if first.read_as in ("", second.read_as) or first.credit >= second.credit:
+        return False
+
+    def was_enough(name: str) -> bool:
+        if name not in before:
+            return False
+        # A named mistake has no credit of its own, yet a decision that follows from it does.
+        unchanged = before[name].read_as == after[name].read_as
+        return before[name].credit > 0 or (unchanged and before[name].mistake is not None)
+
+    return not step.methods or any(all(map(was_enough, m.rests_on)) for m in step.methods)
+
+
+def _with_voided(marking: Marking, voided: Collection[str]) -> Marking:
+    """Any cap holds the other steps down, and not the voided ones."""
+    if marking.steps.keys().isdisjoint(voided):
+        return marking
+    weight = sum(each.weight for each in marking.steps.values())
+    rest = sum(m.credit * m.weight for name, m in marking.steps.items() if name not in voided)
+    scale = CAP * weight / rest if marking.capped and rest > CAP * weight else 1
+    return Marking(
+        {
+            name: Mark(Verdict.CORRECT, 1.0, None, VOIDED, each.read_as, each.weight)
+            if name in voided
+            else replace(each, credit=each.credit * scale)
+            for name, each in marking.steps.items()
+        }
+    )

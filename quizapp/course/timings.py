@@ -1,0 +1,113 @@
+"""Reads students' timings, each in one query."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import ColumnElement, Row, Select, bindparam, select
+
+from quizapp.course import tables as t
+from quizapp.course.database import Database
+from quizapp.course.deadlines import Timing
+from quizapp.course.policy import Policy
+from quizapp.course.refusals import Refused
+
+Query = Select[*tuple[Any, ...]]
+
+
+class AttemptRunning(Refused):
+    """Something that could help with a timed attempt was asked for during one."""
+
+    def __init__(self, course_id: int, set_id: int, title: str) -> None:
+        super().__init__(f"Practice is closed to you until you finish {title}, which is timed.")
+        self.course_id, self.set_id, self.title = course_id, set_id, title
+
+
+def with_timing(query: Query, account_id: ColumnElement[int]) -> Query:
+    """Adds what `timing_of` reads to a query that has joined the set and the attempt."""
+    extended = (t.extension.c.set_id == t.problem_set.c.id) & (
+        t.extension.c.account_id == account_id
+    )
+    accommodated = (t.accommodation.c.course_id == t.problem_set.c.course_id) & (
+        t.accommodation.c.account_id == account_id
+    )
+    return (
+        query.add_columns(
+            *t.problem_set.c["policy", "extra_minutes"],
+            t.extension.c.due_at.label("extension_due_at"),
+            t.accommodation.c.time_percent,
+            t.attempt.c.id.label("attempt_id"),
+            *t.attempt.c["started_at", "reopened_until", "finished_at", "timed_out"],
+        )
+        .outerjoin(t.extension, extended)
+        .outerjoin(t.accommodation, accommodated)
+    )
+
+
+def timing_of(row: Row[*tuple[Any, ...]]) -> Timing:
+    return Timing(
+        Policy.from_json(row.policy),
+        row.extension_due_at,
+        row.time_percent,
+        row.extra_minutes,
+        row.attempt_id,
+        row.started_at,
+        row.reopened_until,
+        row.finished_at,
+        bool(row.timed_out),
+    )
+
+
+ATTEMPTS = with_timing(
+    select(
+        *t.attempt.c["set_id", "account_id"], *t.problem_set.c["course_id", "title"]
+    ).select_from(t.attempt.join(t.problem_set)),
+    t.attempt.c.account_id,
+)
+_timed = t.problem_set.alias("timed")
+TIMED_ATTEMPTS = ATTEMPTS.where(
+    t.attempt.c.set_id.in_(
+        select(_timed.c.id).where(
+            _timed.c.published, _timed.c.policy["minutes"].as_integer().is_not(None)
+        )
+    )
+)
+_THEIR_TIMED = TIMED_ATTEMPTS.where(t.attempt.c.account_id == bindparam("account"))
+_THEIRS = with_timing(
+    select(t.problem_set.c.id).outerjoin(
+        t.attempt,
+        (t.attempt.c.set_id == t.problem_set.c.id)
+        & (t.attempt.c.account_id == bindparam("account")),
+    ),
+    bindparam("account"),
+)
+_ON_SET = _THEIRS.where(t.problem_set.c.id == bindparam("set"))
+_IN_COURSE = _THEIRS.where(t.problem_set.c.course_id == bindparam("course"))
+
+
+def timing_on(db: Database, set_id: int, account_id: int) -> Timing:
+    with db.read() as connection:
+        return timing_of(connection.execute(_ON_SET, {"set": set_id, "account": account_id}).one())
+
+
+def timings_in(db: Database, course_id: int, account_id: int) -> Mapping[int, Timing]:
+    """One student's, by the set's id."""
+    with db.read() as connection:
+        rows = connection.execute(_IN_COURSE, {"course": course_id, "account": account_id})
+        return {row.id: timing_of(row) for row in rows}
+
+
+def running_attempt(
+    db: Database, account_id: int, now: datetime, besides_set: int | None = None
+) -> AttemptRunning | None:
+    with db.read() as connection:
+        rows = connection.execute(_THEIR_TIMED, {"account": account_id}).all()
+    for row in rows:
+        if row.set_id != besides_set and timing_of(row).seconds_left(now) is not None:
+            return AttemptRunning(row.course_id, row.set_id, row.title)
+    return None
+
+
+def check_may_practise(db: Database, account_id: int, now: datetime) -> None:
+    if running := running_attempt(db, account_id, now):
+        raise running
