@@ -145,4 +145,4 @@ def _check_code(
 
 
 def _plain(code: str) -> bytes:
-    return "".join(folded(code).split()).encode()
+    return folded(code).encode()

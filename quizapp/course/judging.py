@@ -6,7 +6,7 @@ from dataclasses import replace
 from quizapp.course.policy import Policy, Reveal
 from quizapp.engine.marking import mark
 from quizapp.engine.marks import CAP, Mark, Marking, Verdict
-from quizapp.engine.problem import Kind, Step
+from quizapp.engine.problem import Step
 from quizapp.engine.variant import Variant
 
 SECOND_GUESS = (
@@ -27,9 +27,7 @@ def judge(
     marking = _with_follow_through(mark(variant, answers), policy.follow_through_percent)
     for step in variant.problem.asked:
         for before in earlier:
-            if step.kind is Kind.WRITTEN:
-                marking = _with_staff_mark(step, before, marking)
-            elif policy.verdicts is Reveal.AT_ONCE and _is_second_guess(step, before, marking):
+            if policy.verdicts is Reveal.AT_ONCE and _is_second_guess(step, before, marking):
                 marking = marking.withhold(step.name, SECOND_GUESS, before.steps[step.name].credit)
     return _with_voided(marking, voided)
 
@@ -47,16 +45,6 @@ def _with_follow_through(marking: Marking, percent: int) -> Marking:
         if percent < 100 and each.verdict is Verdict.FOLLOWS and each.credit:
             marking = marking.withhold(name, reason, each.credit * percent / 100)
     return marking
-
-
-def _with_staff_mark(step: Step, earlier: Marking, later: Marking) -> Marking:
-    """The same words need no second reading."""
-    first, second = earlier.steps.get(step.name), later.steps[step.name]
-    if first is None or not second.read_as or first.read_as != second.read_as:
-        return later
-    if first.verdict is Verdict.PENDING or first.reason == VOIDED:
-        return later
-    return replace(later, steps={**later.steps, step.name: replace(first, weight=second.weight)})
 
 
 def _is_second_guess(step: Step, earlier: Marking, later: Marking) -> bool:

@@ -23,6 +23,7 @@ class Sent(NamedTuple):
     late: bool
     blind: bool
     automatic: bool
+    pending: bool
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Summary:
     tries_used: int
     best: Mapping[int, int]  # by variant
     flawless: Collection[int]  # the variants on which full marks stand
+    pending: bool
 
     @property
     def score(self) -> int:
@@ -43,7 +45,7 @@ def sum_up(sent: Sequence[Sent], timing: Timing) -> Summary:
     """
     policy, tries = timing.policy, 0
     best = {each.variant_id: 0 for each in sent}
-    flawless = set()
+    flawless, pending = set(), False
     for each, following in zip(sent, (*sent[1:], None), strict=False):
         changed = following if following and each.blind and following.blind else None
         if not (changed and changed.late == each.late and not changed.automatic):
@@ -51,10 +53,11 @@ def sum_up(sent: Sequence[Sent], timing: Timing) -> Summary:
             credit = policy.late_percent if each.late and timing.is_late(each.at) else 100
             score = (each.score * kept * credit + 5000) // 10_000
             best[each.variant_id] = max(best[each.variant_id], score)
+            pending |= each.pending
             if each.score == FULL_SCORE:
                 flawless.add(each.variant_id)
         tries += changed is None
-    return Summary(tries, best, flawless)
+    return Summary(tries, best, flawless, pending)
 
 
 @dataclass(frozen=True)
@@ -72,7 +75,7 @@ _SENT = (
     select(
         *t.variant.c["attempt_id", "item_id", "best_score", "solved"],
         *t.submission.c["id", "variant_id", "submitted_at", "late", "blind", "automatic"],
-        t.grade.c.score,
+        *t.grade.c["score", "pending"],
     )
     .select_from(t.attempt)
     .join(t.variant, t.variant.c.attempt_id == t.attempt.c.id)
@@ -110,6 +113,7 @@ def restate(
                 "tries_used": summary.tries_used,
                 "score": summary.score,
                 "solved": any_solved,
+                "pending": summary.pending,
             }
         )
     for statement, changes in (_SET_VARIANT, variants), (SET_STANDING, standings):
@@ -154,6 +158,7 @@ def _worked(
                 row.late,
                 row.blind,
                 row.automatic,
+                row.pending,
             )
             for row in rows.values()
         ]

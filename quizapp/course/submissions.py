@@ -11,6 +11,7 @@ from quizapp.course import tables as t
 from quizapp.course.accounts import Account
 from quizapp.course.database import Database
 from quizapp.course.judging import VOIDED, is_pending, judge
+from quizapp.course.mistakes import note_mistakes
 from quizapp.course.points import FULL_SCORE
 from quizapp.course.standing import SET_STANDING, Sent, sum_up
 from quizapp.course.timings import check_may_practise
@@ -46,8 +47,7 @@ _NO_NEWER_DRAFT = _THE_VARIANT.where(
 )
 _UNCHANGED = _THE_VARIANT.where(
     t.variant.c.tries_used == bindparam("tries_before"),
-    t.variant.c.best_score == bindparam("best_before"),
-    t.variant.c.revision_id == bindparam("revision_before"),
+    t.variant.c.regrades == bindparam("regrades_before"),
     t.variant.c.solution_seen_at.is_(None),
 )
 _SAME_DRAFT = _UNCHANGED.where(t.variant.c.draft_at == bindparam("sent_at"))
@@ -152,7 +152,18 @@ def _judge(work: Work, answers: Mapping[str, str]) -> Marking:
     if (task := work.assignment) is None:
         return mark(work.variant, answers)
     earlier = [each.marking for each in work.tries]
-    return judge(work.variant, answers, task.policy, task.voided, earlier)
+    marking = judge(work.variant, answers, task.policy, task.voided, earlier)
+    staff_marks = {  # the same words need no second reading
+        name: before
+        for each in work.tries
+        for name, before in each.marking.steps.items()
+        if name in marking.steps
+        and marking.steps[name].verdict is Verdict.PENDING
+        and each.answers.get(name) == answers[name]
+        and before.verdict in (Verdict.CORRECT, Verdict.WRONG)
+        and before.reason != VOIDED
+    }
+    return replace(marking, steps={**marking.steps, **staff_marks})
 
 
 def _is_empty(marking: Marking, answers: Mapping[str, str]) -> bool:
@@ -199,10 +210,21 @@ def _count(
     new_try = Try(len(work.tries) + 1, answers, marking, at, late, automatic)
     best = max(work.best_score, score)
     solved = all(each.verdict is Verdict.CORRECT for each in marking.steps.values())
+    standing = {}
     if task:
-        sent = (*task.sent, Sent(work.id, score, at, late, work.blind, automatic))
+        sent = (
+            *task.sent,
+            Sent(work.id, score, at, late, work.blind, automatic, is_pending(marking)),
+        )
         summary = sum_up(sent, task.timing)
         best, solved = summary.best[work.id], solved or work.id in summary.flawless
+        standing = {
+            "item": task.item_id,
+            "tries_used": summary.tries_used,
+            "score": summary.score,
+            "solved": solved,
+            "pending": summary.pending,
+        }
         task = replace(
             task, sent=sent, tries_used=summary.tries_used, score=summary.score, solved=solved
         )
@@ -210,8 +232,7 @@ def _count(
     variant = {
         "variant": work.id,
         "tries_before": len(work.tries),
-        "best_before": work.best_score,
-        "revision_before": work.revision.id,
+        "regrades_before": work.regrades,
         "tries_used": new_try.number,
         "best_score": best,
         "solved": solved,
@@ -238,12 +259,12 @@ def _count(
     with db.write() as connection:
         if not connection.execute(_SAME_DRAFT if automatic else _UNCHANGED, variant).rowcount:
             return None
-        submission_id = connection.scalar(_ADD_SUBMISSION, submission)
+        submission_id = connection.execute(_ADD_SUBMISSION, submission).scalar_one()
         connection.execute(_ADD_GRADE, {"submission_id": submission_id, **grade})
         if task:
             attempt = {"attempt": task.timing.attempt_id}
-            standing = {"tries_used": task.tries_used, "score": task.score, "solved": solved}
-            connection.execute(SET_STANDING, {**attempt, "item": task.item_id, **standing})
+            connection.execute(SET_STANDING, {**attempt, **standing})
+            note_mistakes(connection, {submission_id: marking}, first=True)
             if task.timing.timed_out:
                 connection.execute(_RESUME, attempt)
     tries = (*work.tries, new_try)

@@ -36,6 +36,9 @@ _DRAWN_SINCE = (
     .order_by(t.variant.c.draw.desc())
     .limit(1)
 )
+_REVISION = (  # locked, so that a regrade either sees the new variant or is seen by it
+    select(t.item.c.revision_id).where(t.item.c.id == bindparam("item")).with_for_update(read=True)
+)
 _ADD_VARIANT = insert(t.variant).returning(t.variant.c.id)
 
 
@@ -82,7 +85,10 @@ def _issue(
     place = {"attempt_id": attempt_id, "item_id": item.id, "draw": number}
     try:
         with db.write() as connection:
-            return _store(connection, student, item.revision, variant, now, place)
+            variant_id = _store(connection, student, item.revision, variant, now, place)
+            if connection.scalar(_REVISION, ids) != item.revision.id:
+                raise Refused("Staff have just changed this problem. Please open it again.")
+            return variant_id
     except IntegrityError:  # another tab got in first
         with db.read() as connection:
             raced: int = connection.execute(_DRAWN_SINCE, ids).scalar_one()

@@ -94,6 +94,7 @@ class Work:
     revision: Revision
     variant: Variant
     draw: int
+    regrades: int
     assignment: Assignment | None  # none in practice
     tries: tuple[Try, ...]
     best_score: int
@@ -176,7 +177,7 @@ _NEXT_ITEM = (
 )
 _WORK = with_timing(
     select(
-        *t.variant.c["id", "account_id", "revision_id", "item_id", "draw", "givens"],
+        *t.variant.c["id", "account_id", "revision_id", "item_id", "draw", "regrades", "givens"],
         *t.variant.c["tries_used", "best_score", "solved", "solution_seen_at", "draft", "draft_at"],
         t.revision.c.hash,
         *t.item.c["set_id", "hundredths", "voided", "removed"],
@@ -213,7 +214,7 @@ _OWN_WORK = _WORK.where(
 )
 _COURSE_WORK = _WORK.where(t.course.c.id == bindparam("course"))
 _TRIES = (
-    select(t.submission, *t.grade.c["marks", "score"])
+    select(t.submission, *t.grade.c["marks", "score", "pending"])
     .select_from(t.variant)
     .join(t.submission, t.submission.c.variant_id == t.variant.c.id)
     .join(t.grade, t.grade.c.submission_id == t.submission.c.id)
@@ -270,7 +271,15 @@ def _load(db: Database, query: Executable, ids: Mapping[str, int]) -> Work:
             graded = {each.id: each for each in found}
 
     sent = tuple(
-        Sent(each.variant_id, each.score, each.submitted_at, each.late, each.blind, each.automatic)
+        Sent(
+            each.variant_id,
+            each.score,
+            each.submitted_at,
+            each.late,
+            each.blind,
+            each.automatic,
+            each.pending,
+        )
         for each in graded.values()
     )
     task = _assignment(row, sent) if row.set_id else None
@@ -293,6 +302,7 @@ def _load(db: Database, query: Executable, ids: Mapping[str, int]) -> Work:
         revision=revision,
         variant=restore(problem_of(db, revision), row.givens),
         draw=row.draw,
+        regrades=row.regrades,
         assignment=task,
         tries=tries,
         best_score=row.best_score,

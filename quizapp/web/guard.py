@@ -18,7 +18,8 @@ MAX_FIELDS = 2000
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; font-src 'self'; "
-        "img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+        "img-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; "
+        "frame-ancestors 'none'"
     ),
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
@@ -81,7 +82,8 @@ def _admit() -> None:
     if request.blueprint == "assets":
         return
     posting = request.method == "POST"
-    if posting and request.get_data().count(b"&") >= MAX_FIELDS:
+    fields = request.get_data().count(b"&") if posting else 0
+    if fields >= MAX_FIELDS and request.mimetype != "multipart/form-data":
         abort(413)
     now()  # the moment that counts is when the whole request has arrived
 

@@ -47,6 +47,7 @@ standing = Table(
     Column("tries_used", Integer, nullable=False),
     Column("score", Integer, nullable=False),  # in millionths, after penalties and late credit
     Column("solved", Boolean, nullable=False),
+    Column("pending", Boolean, nullable=False, default=False),  # a written answer awaits staff
 )
 
 variant = Table(
@@ -66,8 +67,8 @@ variant = Table(
     Column("solution_seen_at", Instant),
     Column("draft", JSON(none_as_null=True)),  # the latest answers that were not counted
     Column("draft_at", Instant),
-    # Never updated.
-    Column("givens", JSON, nullable=False),
+    Column("regrades", Integer, nullable=False, default=0),  # times that staff changed its marks
+    Column("givens", JSON, nullable=False),  # never updated
     Column("key", JSON, nullable=False),
     UniqueConstraint("attempt_id", "item_id", "draw"),
     Index(None, "account_id", "revision_id", "item_id"),
@@ -98,7 +99,7 @@ grade = Table(
     Column("revision_id", ForeignKey("revision.id"), nullable=False),
     Column("marks", JSON, nullable=False),
     Column("score", Integer, nullable=False),  # in millionths
-    Column("pending", Boolean, nullable=False, default=False),  # a written answer awaits staff
+    Column("pending", Boolean, nullable=False, default=False, index=True),  # awaits staff
     Column("graded_by", ForeignKey("account.id")),  # none when marked on submission
     Column("reason", Text),
     Column("graded_at", Instant, nullable=False),
