@@ -126,5 +126,9 @@ class Timing:
             return when is Reveal.AT_ONCE
         # The latest that they could have worked, had they started at the last moment.
         last_start = _later(self.policy.ends_at, self.extension_due_at)
-        limits = last_start, self.if_started(last_start).ends_at
+        limits = (
+            last_start,
+            self.if_started(last_start).ends_at,
+            self.policy.release_at or last_start,
+        )
         return all(limit is not None and now > limit for limit in limits)

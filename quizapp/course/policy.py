@@ -6,9 +6,6 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any, Self
 
-from quizapp.course.refusals import Refused
-from quizapp.course.times import read_due
-
 MAX_TRIES = 100
 
 
@@ -37,10 +34,21 @@ class Policy:
     hints: bool = False
     shuffle: bool = False
     access_code: str = ""
+    release_at: datetime | None = None  # holds back what would be revealed on closing
 
     @property
     def ends_at(self) -> datetime | None:
         return self.closes_at or self.due_at
+
+    @property
+    def reveals_at(self) -> datetime | None:
+        """When everything that waits for the set to close is shown."""
+        return self.ends_at and max(self.ends_at, self.release_at or self.ends_at)
+
+    @property
+    def times(self) -> dict[str, datetime]:
+        """Those that are set, by field."""
+        return {name: value for name, value in vars(self).items() if isinstance(value, datetime)}
 
     def is_past_due(self, now: datetime) -> bool:
         return self.due_at is not None and now > self.due_at
@@ -56,7 +64,8 @@ class Policy:
         when = self.as_applied(when)
         if when in (Reveal.AT_ONCE, Reveal.NEVER):
             return when is Reveal.AT_ONCE
-        return self.has_ended(now) or (finished and when is Reveal.WHEN_FINISHED)
+        released = self.reveals_at is not None and now > self.reveals_at
+        return released or (finished and when is Reveal.WHEN_FINISHED)
 
     def to_json(self) -> dict[str, Any]:
         return {k: v.isoformat() if isinstance(v, datetime) else v for k, v in vars(self).items()}
@@ -68,12 +77,8 @@ class Policy:
         return cls(**{**stored, **times, **reveals})
 
 
-def read_policy(*, tries: str, due_date: str, due_time: str, solutions: str, zone: str) -> Policy:
-    """The policy that an instructor typed, with the due date meant in `zone`."""
-    due_at = read_due(due_date, due_time, zone)
-    tries = tries.strip()
-    if not (tries.isdecimal() and len(tries) < 10 and 1 <= int(tries) <= MAX_TRIES):
-        raise Refused(f"Allow a whole number of tries from 1 to {MAX_TRIES}.", "tries")
-    if solutions not in (Reveal.AFTER_DUE, Reveal.WHEN_FINISHED, Reveal.NEVER):
-        raise Refused("Choose when students see the solutions.", "solutions")
-    return Policy(int(tries), due_at, Reveal(solutions))
+PRESETS = {
+    "homework": Policy(),
+    "quiz": Policy(tries=2, minutes=30, penalty_percent=20, shuffle=True),
+    "exam": Policy(tries=1, minutes=90, verdicts=Reveal.AFTER_DUE, shuffle=True),
+}

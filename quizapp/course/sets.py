@@ -1,24 +1,25 @@
-"""Problem sets: building, editing and publishing them."""
+"""Problem sets: loading, creating and publishing them."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 from decimal import Decimal
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
 from sqlalchemy.exc import IntegrityError
 
+from quizapp.course import audit, library
 from quizapp.course import tables as t
 from quizapp.course.courses import Course
 from quizapp.course.database import Database
 from quizapp.course.points import as_points
 from quizapp.course.policy import Policy
 from quizapp.course.refusals import NotFound, Refused
-from quizapp.course.revisions import Revision, current_revision
+from quizapp.course.revisions import Revision, problem_of
+from quizapp.course.staff import Staff
 from quizapp.course.text import tidy
-from quizapp.engine import bank
 
 
 @dataclass(frozen=True)
@@ -52,8 +53,11 @@ class ProblemSet:
         """The same for every student, whichever items their pools draw."""
         counted = [item for item in self.items if item.pool_id is None]
         for pool_id, draws in self.pools.items():
-            counted += [item for item in self.items if item.pool_id == pool_id][:draws]
+            counted += self.pool(pool_id)[:draws]
         return as_points(sum(int(item.points * 100) for item in counted))
+
+    def pool(self, pool_id: int) -> list[Item]:
+        return [item for item in self.items if item.pool_id == pool_id]
 
     def item(self, item_id: int) -> Item:
         for item in self.items:
@@ -64,12 +68,12 @@ class ProblemSet:
 
 def list_sets(db: Database, course: Course, *, drafts: bool) -> list[ProblemSet]:
     """In order of due date, then of making."""
-    return _load(db, t.problem_set.c.course_id == course.id, drafts)
+    return _read(db, t.problem_set.c.course_id == course.id, drafts)
 
 
 def get_set(db: Database, course: Course, set_id: int, *, drafts: bool) -> ProblemSet:
     which = (t.problem_set.c.course_id == course.id) & (t.problem_set.c.id == set_id)
-    found = _load(db, which, drafts)
+    found = _read(db, which, drafts)
     if not found:
         raise NotFound
     return found[0]
@@ -81,47 +85,68 @@ def save_set(
     title: str,
     policy: Policy,
     points: Mapping[str, Decimal],
-    existing: ProblemSet | None = None,
+    category_id: int | None = None,
 ) -> ProblemSet:
-    """Creates a draft or edits a set, to hold the problems in `points` in that order.
-
-    A problem that stays keeps its revision. One that is left out keeps its students' work,
-    which counts again if the problem is put back.
-    """
-    values: dict[str, object] = {
-        "title": tidy(title, "title"),
-        "policy": policy.to_json(),
-        "due_at": policy.due_at,
-    }
-    if not points:
-        raise Refused("Choose at least one problem.", "problems")
-    held = (*existing.items, *existing.removed_items) if existing else ()
-    pinned = {item.problem: item.revision for item in held}
-    if not points.keys() <= {*pinned, *bank.entries()}:
-        raise Refused("One of the chosen problems is no longer in the bank.", "problems")
-    revisions = {name: pinned.get(name) or current_revision(db, name) for name in points}
-
-    if existing:
-        save = update(t.problem_set).filter_by(id=existing.id).returning(t.problem_set.c.id)
-    else:
-        save = insert(t.problem_set).returning(t.problem_set.c.id)  # type: ignore[assignment]
-        values |= {"course_id": course.id, "published": False}
+    """Creates a draft that holds the problems in `points`, in that order."""
+    title = tidy(title, "title")
+    revisions = revisions_to_add(db, course, points, held=())
     with db.write() as connection:
-        try:
-            set_id = connection.scalar(save, values)
-        except IntegrityError:
-            raise Refused("This course already has a set with that title.", "title") from None
-        if set_id is None:
-            raise NotFound
-        _place_items(connection, set_id, {revisions[name]: points[name] for name in points})
+        set_id = store_set(connection, course.id, title, policy, category_id)
+        for position, (problem, worth) in enumerate(points.items()):
+            add_item(connection, set_id, revisions[problem], position, worth)
     return get_set(db, course, set_id, drafts=True)
 
 
-def check_new_due_date(existing: ProblemSet, policy: Policy, now: datetime) -> None:
-    """A mistyped year would close a published set at once, and release its solutions for good."""
-    was_open = existing.published and not existing.policy.is_past_due(now)
-    if was_open and policy.is_past_due(now - timedelta(days=1)):
-        raise Refused("That date is in the past. To close the set now, use today's.", "due_date")
+def revisions_to_add(
+    db: Database, course: Course, chosen: Collection[str], held: Collection[str]
+) -> dict[str, Revision]:
+    """The newest text of each chosen problem that a set does not hold already."""
+    if not chosen:
+        raise Refused("Choose at least one problem.", "problems")
+    new = [problem for problem in chosen if problem not in held]
+    if not library.offered(db, course).keys() >= set(new):
+        raise Refused("One of the chosen problems is no longer on offer.", "problems")
+    return {problem: library.newest_revision(db, course, problem) for problem in new}
+
+
+def store_set(
+    connection: Connection,
+    course_id: int,
+    title: str,
+    policy: Policy,
+    category_id: int | None,
+    set_id: int | None = None,
+) -> int:
+    """Writes a set's own row: the one with this id, or else a new draft."""
+    category = select(t.category.c.id).filter_by(id=category_id, course_id=course_id)
+    if category_id is not None and connection.scalar(category) is None:
+        raise Refused("Choose a category from the list.", "category")
+    values = {
+        "title": title,
+        "policy": policy.to_json(),
+        "due_at": policy.due_at,
+        "category_id": category_id,
+    }
+    draft = insert(t.problem_set).values(course_id=course_id, published=False)
+    save = update(t.problem_set).filter_by(id=set_id) if set_id else draft
+    try:
+        stored: int | None = connection.scalar(save.returning(t.problem_set.c.id), values)
+    except IntegrityError:
+        raise Refused("This course already has a set with that title.", "title") from None
+    if stored is None:
+        raise NotFound
+    return stored
+
+
+def add_item(
+    connection: Connection,
+    set_id: int,
+    revision: Revision,
+    position: int,
+    points: Decimal,
+) -> None:
+    place = {"position": position, "hundredths": int(points * 100), "removed": False}
+    connection.execute(insert(t.item).values(set_id=set_id, revision_id=revision.id), place)
 
 
 def move_up(db: Database, problem_set: ProblemSet, item: Item) -> None:
@@ -132,62 +157,77 @@ def move_up(db: Database, problem_set: ProblemSet, item: Item) -> None:
             connection.execute(update(t.item).filter_by(id=each.id).values(position=position))
 
 
-def publish(db: Database, problem_set: ProblemSet, now: datetime) -> None:
+def publish(db: Database, problem_set: ProblemSet, now: datetime, by: Staff | None = None) -> None:
+    # Imported here because it brings scipy, which exporting grades does without.
+    from quizapp.course.pins import check_pins
+
+    for item in problem_set.items:
+        check_pins(problem_of(db, item.revision), item.pinned)
     with db.write() as connection:
-        if problem_set.policy.is_past_due(now) and not _was_opened(connection, problem_set):
+        if problem_set.policy.has_ended(now) and not was_opened(connection, problem_set):
             raise Refused("The due date has passed, so nobody could answer. Change it first.")
-        _set_published(connection, problem_set, True)
+        _set_published(connection, problem_set, True, now, by)
 
 
-def unpublish(db: Database, problem_set: ProblemSet) -> None:
+def unpublish(
+    db: Database, problem_set: ProblemSet, now: datetime, by: Staff | None = None
+) -> None:
     """Hides the set and its grades until it is published again."""
     with db.write() as connection:
-        _set_published(connection, problem_set, False)
+        _set_published(connection, problem_set, False, now, by)
 
 
-def delete_set(db: Database, problem_set: ProblemSet) -> None:
+def delete_set(db: Database, staff: Staff, problem_set: ProblemSet, now: datetime) -> None:
     try:
         with db.write() as connection:
-            connection.execute(delete(t.item).filter_by(set_id=problem_set.id))
+            for table in (t.item, t.pool, t.extension):
+                connection.execute(delete(table).filter_by(set_id=problem_set.id))
             connection.execute(delete(t.problem_set).filter_by(id=problem_set.id))
-    except IntegrityError:  # an attempt refers to it
-        raise Refused("Students have opened this set, so it is kept with their work.") from None
+            audit.record(connection, staff, f"Deleted the set {problem_set.title}.", now)
+    except IntegrityError:  # an attempt or a grade refers to it
+        raise Refused("This set holds students' work or grades, so it is kept.") from None
 
 
-def _set_published(connection: Connection, problem_set: ProblemSet, published: bool) -> None:
-    connection.execute(update(t.problem_set).filter_by(id=problem_set.id), {"published": published})
-
-
-def _was_opened(connection: Connection, problem_set: ProblemSet) -> bool:
+def was_opened(connection: Connection, problem_set: ProblemSet) -> bool:
     attempts = select(t.attempt.c.id).filter_by(set_id=problem_set.id).limit(1)
     return connection.scalar(attempts) is not None
 
 
-def _place_items(connection: Connection, set_id: int, points: Mapping[Revision, Decimal]) -> None:
-    items = update(t.item).filter_by(set_id=set_id)
-    connection.execute(items.values(removed=True))
-    for position, (revision, worth) in enumerate(points.items()):
-        place = {"position": position, "hundredths": int(worth * 100), "removed": False}
-        if not connection.execute(items.filter_by(revision_id=revision.id), place).rowcount:
-            connection.execute(insert(t.item).values(set_id=set_id, revision_id=revision.id), place)
+def _set_published(
+    connection: Connection,
+    problem_set: ProblemSet,
+    published: bool,
+    now: datetime,
+    by: Staff | None,
+) -> None:
+    connection.execute(update(t.problem_set).filter_by(id=problem_set.id), {"published": published})
+    if by and published != problem_set.published:
+        verb = "Published" if published else "Unpublished"
+        audit.record(connection, by, f"{verb} {problem_set.title}.", now)
 
 
-def _load(db: Database, which: ColumnElement[bool], drafts: bool) -> list[ProblemSet]:
+def _read(db: Database, which: ColumnElement[bool], drafts: bool) -> list[ProblemSet]:
     if not drafts:
         which &= t.problem_set.c.published
     with db.read() as connection:
-        set_rows = connection.execute(
-            select(t.problem_set)
-            .where(which)
-            .order_by(t.problem_set.c.due_at.nulls_last(), t.problem_set.c.id)
-        ).all()
-        item_rows = connection.execute(
-            select(t.item, *t.revision.c["problem", "title", "hash"])
-            .select_from(t.item.join(t.revision).join(t.problem_set))
-            .where(which)
-            .order_by(t.item.c.position, t.item.c.id)
-        ).all()
-        pool_rows = connection.execute(select(t.pool).join(t.problem_set).where(which)).all()
+        return load(connection, which)
+
+
+def load(connection: Connection, which: ColumnElement[bool]) -> list[ProblemSet]:
+    set_rows = connection.execute(
+        select(t.problem_set)
+        .where(which)
+        .order_by(t.problem_set.c.due_at.nulls_last(), t.problem_set.c.id)
+    ).all()
+    item_rows = connection.execute(
+        select(t.item, *t.revision.c["problem", "title", "hash"])
+        .select_from(t.item.join(t.revision).join(t.problem_set))
+        .where(which)
+        .order_by(t.item.c.position, t.item.c.id)
+    ).all()
+    pool_rows = connection.execute(
+        select(t.pool).join(t.problem_set).where(which).order_by(t.pool.c.id)
+    ).all()
 
     items: dict[tuple[int, bool], list[Item]] = defaultdict(list)
     for row in item_rows:

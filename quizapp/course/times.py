@@ -1,7 +1,7 @@
 """Reads and shows times in a course's named zone. They are stored in UTC."""
 
 import re
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime, time, timedelta
 from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
@@ -18,29 +18,37 @@ def zones() -> tuple[str, ...]:
     return ("UTC", *sorted(name for name in places if not name.startswith("Etc/")))
 
 
-def read_due(day: str, hour: str, zone: str) -> datetime | None:
-    """The instant that a date and a wall-clock time mean in `zone`. No date means none."""
-    if not day.strip():
-        return None
+def read_date(day: str, field: str) -> date:
     try:
-        due_day = date.fromisoformat(day.strip())
+        found = date.fromisoformat(day.strip())
     except ValueError:
-        raise Refused("Write the date as year-month-day, like 2030-10-25.", "due_date") from None
-    if due_day.year not in YEARS:
-        raise Refused(f"Choose a year from {YEARS[0]} to {YEARS[-1]}.", "due_date")
+        raise Refused("Write the date as year-month-day, like 2030-10-25.", field) from None
+    if found.year not in YEARS:
+        raise Refused(f"Choose a year from {YEARS[0]} to {YEARS[-1]}.", field)
+    return found
+
+
+def read_time(day: str, hour: str, zone: str, name: str) -> datetime:
+    """The instant that the fields NAME_date and NAME_time mean on the wall clock of `zone`."""
+    on = read_date(day, f"{name}_date")
     clock = re.fullmatch(r"([01]?\d|2[0-3])[:.]([0-5]\d)(:00)?", hour.strip() or END_OF_DAY)
     if clock is None:
-        raise Refused("Write the time on the 24-hour clock, like 17:00.", "due_time")
+        raise Refused("Write the time on the 24-hour clock, like 17:00.", f"{name}_time")
 
-    local = datetime.combine(due_day, time(int(clock[1]), int(clock[2])), ZoneInfo(zone))
+    local = datetime.combine(on, time(int(clock[1]), int(clock[2])), ZoneInfo(zone))
     first, second = (local.replace(fold=fold).astimezone(UTC) for fold in (0, 1))
     if first != second:
         fate = "happens twice" if first < second else "does not exist"
         raise Refused(
             f"The clocks change that day in {zone}, so {local:%H:%M} {fate}. Choose another time.",
-            "due_time",
+            f"{name}_time",
         )
     return first
+
+
+def days_later(instant: datetime, days: int, zone: str) -> datetime:
+    """The same time on the wall clock, even if the clocks change in between."""
+    return (instant.astimezone(ZoneInfo(zone)) + timedelta(days=days)).astimezone(UTC)
 
 
 def show(instant: datetime, zone: str) -> str:

@@ -2,8 +2,8 @@
 
 from flask import Blueprint, flash, request
 
-from quizapp.course import courses, times
-from quizapp.course.gradebook import gradebook, report
+from quizapp.course import copying, courses, seats, times
+from quizapp.course.gradebook import report
 from quizapp.course.refusals import NotFound
 from quizapp.course.sets import list_sets
 from quizapp.course.staff import Right
@@ -34,10 +34,10 @@ def show(course_id: int) -> Reply:
     course = member.course
     sets = list_sets(db(), course, drafts=member.teaches)
     if member.teaches:
-        staff(course_id, Right.MARK)
-        book = gradebook(db(), course)
-        return page("courses/teaching.html", course=course, sets=sets, book=book, now=now())
-    mine = report(db(), course, viewer().id, sets)
+        started, enrolled = seats.count_started(db(), staff(course_id, Right.MARK))
+        values = {"sets": sets, "started": started, "enrolled": enrolled}
+        return page("courses/teaching.html", course=course, now=now(), **values)
+    mine = report(db(), course, viewer().id, sets, now())
     return page("courses/studying.html", course=course, report=mine, now=now())
 
 
@@ -50,3 +50,18 @@ def settings(course_id: int) -> Reply:
             flash("Saved.")
             return go(".settings", course_id=course_id)
     return page("courses/details.html", course=course, zones=times.zones())
+
+
+@pages.route("/courses/<id:course_id>/copy", methods=["GET", "POST"])
+def copy(course_id: int) -> Reply:
+    by = staff(course_id, Right.MANAGE)
+    if not viewer().can_teach:
+        raise NotFound
+    first = copying.first_day(list_sets(db(), by.course, drafts=True), by.course.zone)
+    if request.method == "POST":
+        with showing_refusal():
+            days = (times.read_date(typed("first_date"), "first_date") - first).days if first else 0
+            new = copying.copy_course(db(), by, typed("title"), typed("code"), days, now())
+            flash("Copied. This is the new course. Check each set's dates, then publish it.")
+            return go(".show", course_id=new.id)
+    return page("courses/copy.html", course=by.course, first=first)

@@ -1,19 +1,18 @@
-"""Problem sets: as an instructor builds them, and as a student opens them."""
-
-from collections.abc import Mapping
-from zoneinfo import ZoneInfo
+"""Problem sets, as staff build and publish them."""
 
 from flask import Blueprint, flash, request
 
-from quizapp.course import sets
-from quizapp.course.courses import Course, Role, course_as, membership
+from quizapp.course import copying, editing, library, pins, seats, sets
+from quizapp.course.categories import list_categories
+from quizapp.course.courses import Role, course_as, membership
+from quizapp.course.extensions import MAX_DAYS
 from quizapp.course.gradebook import report
 from quizapp.course.points import read_points
-from quizapp.course.policy import Policy, read_policy
+from quizapp.course.policy import PRESETS, Policy
+from quizapp.course.policy_form import as_typed, describe, read_policy, read_whole
 from quizapp.course.revisions import problem_of
 from quizapp.course.sets import ProblemSet
-from quizapp.course.staff import Right
-from quizapp.course.times import END_OF_DAY
+from quizapp.course.staff import Right, Staff
 from quizapp.course.variants import open_item
 from quizapp.web import bank
 from quizapp.web.context import Reply, db, go, now, page, showing_refusal, staff, typed, viewer
@@ -21,62 +20,29 @@ from quizapp.web.context import Reply, db, go, now, page, showing_refusal, staff
 pages = Blueprint("sets", __name__, url_prefix="/courses/<id:course_id>/sets")
 
 
+def staffed_set(course_id: int, set_id: int, right: Right) -> tuple[Staff, ProblemSet]:
+    by = staff(course_id, right)
+    return by, sets.get_set(db(), by.course, set_id, drafts=True)
+
+
 @pages.route("/new", methods=["GET", "POST"])
 def create(course_id: int) -> Reply:
-    return _editor(staff(course_id, Right.MANAGE).course, None)
+    return _editor(staff(course_id, Right.MANAGE), None)
 
 
 @pages.route("/<id:set_id>/edit", methods=["GET", "POST"])
 def edit(course_id: int, set_id: int) -> Reply:
-    course = staff(course_id, Right.MANAGE).course
-    return _editor(course, sets.get_set(db(), course, set_id, drafts=True))
+    return _editor(*staffed_set(course_id, set_id, Right.MANAGE))
 
 
 @pages.get("/<id:set_id>")
 def show(course_id: int, set_id: int) -> Reply:
     member = membership(db(), viewer(), course_id)
-    course = member.course
-    problem_set = sets.get_set(db(), course, set_id, drafts=member.teaches)
     if member.teaches:
-        staff(course_id, Right.MARK)
-        return page("sets/teaching.html", course=course, set=problem_set, now=now())
-    (mine,) = report(db(), course, viewer().id, [problem_set]).sets
-    return page("sets/studying.html", course=course, set=problem_set, report=mine, now=now())
-
-
-@pages.post("/<id:set_id>/publish")
-def publish(course_id: int, set_id: int) -> Reply:
-    sets.publish(db(), _taught_set(course_id, set_id), now())
-    flash("Published. Students can open this set now.")
-    return go(".show", course_id=course_id, set_id=set_id)
-
-
-@pages.post("/<id:set_id>/unpublish")
-def unpublish(course_id: int, set_id: int) -> Reply:
-    sets.unpublish(db(), _taught_set(course_id, set_id))
-    flash("This set is a draft again. Work on it is kept, and counts once you publish it.")
-    return go(".show", course_id=course_id, set_id=set_id)
-
-
-@pages.post("/<id:set_id>/delete")
-def delete(course_id: int, set_id: int) -> Reply:
-    sets.delete_set(db(), _taught_set(course_id, set_id))
-    flash("The set is deleted.")
-    return go("courses.show", course_id=course_id)
-
-
-@pages.post("/<id:set_id>/items/<id:item_id>/up")
-def move_up(course_id: int, set_id: int, item_id: int) -> Reply:
-    problem_set = _taught_set(course_id, set_id)
-    sets.move_up(db(), problem_set, problem_set.item(item_id))
-    return go(".show", course_id=course_id, set_id=set_id)
-
-
-@pages.route("/<id:set_id>/items/<id:item_id>/preview", methods=["GET", "POST"])
-def preview(course_id: int, set_id: int, item_id: int) -> Reply:
-    problem_set = _taught_set(course_id, set_id)
-    problem = problem_of(db(), problem_set.item(item_id).revision)
-    return bank.preview_page(problem, course_id=course_id, set=problem_set)
+        return _staff_page(*staffed_set(course_id, set_id, Right.MARK))
+    problem_set = sets.get_set(db(), member.course, set_id, drafts=False)
+    (mine,) = report(db(), member.course, viewer().id, [problem_set], now()).sets
+    return page("sets/studying.html", course=member.course, set=problem_set, report=mine, now=now())
 
 
 @pages.get("/<id:set_id>/items/<id:item_id>")
@@ -87,44 +53,150 @@ def open_problem(course_id: int, set_id: int, item_id: int) -> Reply:
     return go("work.show", variant_id=variant_id)
 
 
-def _taught_set(course_id: int, set_id: int) -> ProblemSet:
-    return sets.get_set(db(), staff(course_id, Right.MANAGE).course, set_id, drafts=True)
+@pages.post("/<id:set_id>/publish")
+def publish(course_id: int, set_id: int) -> Reply:
+    by, problem_set = staffed_set(course_id, set_id, Right.MANAGE)
+    with showing_refusal():
+        sets.publish(db(), problem_set, now(), by)
+        flash("Published. Students can see this set now.")
+        return go(".show", course_id=course_id, set_id=set_id)
+    return _staff_page(by, problem_set)
 
 
-def _editor(course: Course, existing: ProblemSet | None) -> Reply:
-    items = existing.items if existing else ()
-    chosen = [item.problem for item in items]
+@pages.post("/<id:set_id>/unpublish")
+def unpublish(course_id: int, set_id: int) -> Reply:
+    by, problem_set = staffed_set(course_id, set_id, Right.MANAGE)
+    sets.unpublish(db(), problem_set, now(), by)
+    flash("This set is a draft again. Work on it is kept, and counts once you publish it.")
+    return go(".show", course_id=course_id, set_id=set_id)
+
+
+@pages.post("/<id:set_id>/delete")
+def delete(course_id: int, set_id: int) -> Reply:
+    sets.delete_set(db(), *staffed_set(course_id, set_id, Right.MANAGE), now())
+    flash("The set is deleted.")
+    return go("courses.show", course_id=course_id)
+
+
+@pages.post("/<id:set_id>/copy")
+def copy(course_id: int, set_id: int) -> Reply:
+    by, problem_set = staffed_set(course_id, set_id, Right.MANAGE)
+    with showing_refusal():
+        days = read_whole(typed("days") or "0", "days", 0, MAX_DAYS, "days")
+        copy_id = copying.copy_set(db(), by.course, problem_set, typed("title"), days)
+        flash("Copied. This is the copy.")
+        return go(".show", course_id=course_id, set_id=copy_id)
+    return _staff_page(by, problem_set)
+
+
+@pages.post("/<id:set_id>/pools")
+def make_pool(course_id: int, set_id: int) -> Reply:
+    by, problem_set = staffed_set(course_id, set_id, Right.MANAGE)
+    with showing_refusal():
+        draws = read_whole(typed("draws"), "draws", 1, len(problem_set.items), "problems")
+        editing.make_pool(db(), by, problem_set, request.form.getlist("pooled", int), draws, now())
+        flash("The pool is made.")
+        return go(".show", course_id=course_id, set_id=set_id)
+    return _staff_page(by, problem_set)
+
+
+@pages.post("/<id:set_id>/items/<id:item_id>/unpool")
+def undo_pool(course_id: int, set_id: int, item_id: int) -> Reply:
+    by, problem_set = staffed_set(course_id, set_id, Right.MANAGE)
+    if pool_id := problem_set.item(item_id).pool_id:
+        editing.undo_pool(db(), by, problem_set, pool_id, now())
+    flash("Every student gets all of those problems now.")
+    return go(".show", course_id=course_id, set_id=set_id)
+
+
+@pages.post("/<id:set_id>/items/<id:item_id>/up")
+def move_up(course_id: int, set_id: int, item_id: int) -> Reply:
+    _, problem_set = staffed_set(course_id, set_id, Right.MANAGE)
+    sets.move_up(db(), problem_set, problem_set.item(item_id))
+    return go(".show", course_id=course_id, set_id=set_id)
+
+
+@pages.route("/<id:set_id>/items/<id:item_id>/pins", methods=["GET", "POST"])
+def pin(course_id: int, set_id: int, item_id: int) -> Reply:
+    by, problem_set = staffed_set(course_id, set_id, Right.MANAGE)
+    item = problem_set.item(item_id)
+    choices = pins.choices(problem_of(db(), item.revision))
+    chosen = {name: str(value) for name, value in item.pinned.items()}
     if request.method == "POST":
-        chosen = request.form.getlist("problems")
+        chosen = {name: typed(f"pin-{name}") for name in choices}
         with showing_refusal():
-            fields = ("tries", "due_date", "due_time", "solutions")
-            policy = read_policy(**{field: typed(field) for field in fields}, zone=course.zone)
-            points = {p: read_points(typed(f"points-{p}"), f"points-{p}") for p in chosen}
-            if existing:
-                sets.check_new_due_date(existing, policy, now())
-            saved = sets.save_set(db(), course, typed("title"), policy, points, existing)
+            editing.pin(db(), by, problem_set, item, chosen, now())
             flash("Saved.")
-            return go(".show", course_id=course.id, set_id=saved.id)
+            return go(".show", course_id=course_id, set_id=set_id)
+    values = {"set": problem_set, "item": item, "choices": choices, "chosen": chosen}
+    return page("sets/pins.html", course=by.course, **values)
+
+
+def _staff_page(by: Staff, problem_set: ProblemSet) -> Reply:
+    everyone = seats.seats(db(), by, problem_set, now())
+    categories = {each.id: each.name for each in list_categories(db(), by.course)}
+    return page(
+        "sets/teaching.html",
+        course=by.course,
+        set=problem_set,
+        rules=describe(problem_set.policy, by.course.zone),
+        categories=categories,
+        seats=everyone,
+        past_release=seats.past_release(problem_set, everyone, now()),
+        copy_title=copying.title_for_copy(db(), by.course, problem_set),
+        now=now(),
+    )
+
+
+def _editor(by: Staff, existing: ProblemSet | None) -> Reply:
+    course = by.course
+    items = existing.items if existing else ()
+    form, chosen = _as_typed(existing, course.zone), [item.problem for item in items]
+    preset = PRESETS.get(typed("preset"))
+    if request.method == "POST":
+        form, chosen = request.form.to_dict(), request.form.getlist("problems")
+        if preset:
+            rules = as_typed(preset, course.zone).items()
+            form |= {k: v for k, v in rules if not k.endswith(("_date", "_time", "access_code"))}
+        else:
+            with showing_refusal():
+                saved = _save(by, existing, chosen)
+                flash("Saved.")
+                return go(".show", course_id=course.id, set_id=saved.id)
+    usual = _as_typed(None, course.zone)
+    form = usual | form
+    unusual = {name for name in usual if form[name] != usual[name]}
     return page(
         "sets/editor.html",
         course=course,
         set=existing,
-        saved=_as_typed(course, existing),
+        form=form,
+        unfolded=unusual | set(request.args.getlist("unfold")),
+        preset=preset and typed("preset"),
+        categories=[(each.id, each.name) for each in list_categories(db(), course)],
         items=items,
         chosen=chosen,
-        shelves=bank.shelves(without={item.problem for item in items}),
+        shelves=bank.shelves({item.problem for item in items}, library.offered(db(), course)),
     )
 
 
-def _as_typed(course: Course, problem_set: ProblemSet | None) -> Mapping[str, object]:
-    policy = problem_set.policy if problem_set else Policy()
-    due = policy.due_at and policy.due_at.astimezone(ZoneInfo(course.zone))
-    held = (*problem_set.items, *problem_set.removed_items) if problem_set else ()
+def _save(by: Staff, existing: ProblemSet | None, chosen: list[str]) -> ProblemSet:
+    title, category_id = typed("title"), request.form.get("category", type=lambda id: int(id[:9]))
+    policy = read_policy(request.form, by.course.zone)
+    points = {p: read_points(typed(f"points-{p}"), f"points-{p}") for p in chosen}
+    if existing is None:
+        return sets.save_set(db(), by.course, title, policy, points, category_id)
+    editing.check_new_due_date(existing, policy, now())
+    return editing.edit_set(db(), by, existing, title, policy, points, category_id, now())
+
+
+def _as_typed(problem_set: ProblemSet | None, zone: str) -> dict[str, str]:
+    if problem_set is None:
+        return {"title": "", "category": "", **as_typed(Policy(), zone)}
+    held = (*problem_set.removed_items, *problem_set.items)
     return {
-        "title": problem_set.title if problem_set else "",
-        "tries": policy.tries,
-        "due_date": f"{due:%Y-%m-%d}" if due else "",
-        "due_time": f"{due:%H:%M}" if due else END_OF_DAY,
-        "solutions": policy.solutions,
-        **{f"points-{item.problem}": item.points for item in held},
+        "title": problem_set.title,
+        "category": str(problem_set.category_id or ""),
+        **as_typed(problem_set.policy, zone),
+        **{f"points-{item.problem}": str(item.points) for item in held},
     }

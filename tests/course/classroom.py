@@ -8,7 +8,7 @@ from decimal import Decimal
 
 from sqlalchemy import func, select, update
 
-from quizapp.course import roster, sets, tables
+from quizapp.course import editing, roster, sets, tables
 from quizapp.course.accounts import Rank, add_account, newcomer
 from quizapp.course.courses import create_course
 from quizapp.course.policy import Policy
@@ -66,7 +66,10 @@ class Classroom:
     def edit(self, points=None, **policy):
         points = points or {item.problem: item.points for item in self.set.items}
         policy = replace(self.set.policy, **policy)
-        self.set = sets.save_set(self.db, self.course, self.set.title, policy, points, self.set)
+        old = sets.get_set(self.db, self.course, self.set.id, drafts=True)
+        self.set = editing.edit_set(
+            self.db, self.staff(), old, old.title, policy, points, old.category_id, NOW
+        )
 
     def open(self, index=0, student=None, problem_set=None):
         """A student's work on an item; by default Ada's on the Wald test."""

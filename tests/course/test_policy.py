@@ -1,10 +1,12 @@
-from datetime import UTC, datetime
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 
 import pytest
 
 from quizapp.course.points import read_points
-from quizapp.course.policy import read_policy
+from quizapp.course.policy import PRESETS, Reveal
+from quizapp.course.policy_form import as_typed, read_policy
 from quizapp.course.refusals import Refused
 from quizapp.course.times import show
 
@@ -13,7 +15,7 @@ NEW_YORK = "America/New_York"
 
 def policy(**typed):
     usual = {"tries": "3", "due_date": "2026-10-30", "due_time": "17:00", "solutions": "never"}
-    return read_policy(**usual | typed, zone=NEW_YORK)
+    return read_policy(usual | typed, NEW_YORK)
 
 
 def test_due_time_is_the_courses_wall_clock_on_both_sides_of_a_clock_change():
@@ -41,11 +43,39 @@ def test_time_is_shown_as_it_was_set_with_its_zone():
         ({"tries": "0"}, "tries"),
         ({"tries": "9" * 5000}, "tries"),
         ({"solutions": "always"}, "solutions"),
+        ({"opens_date": "2026-10-31"}, "due after it opens"),
+        ({"closes_date": "2026-10-29"}, "end after the due date"),
+        ({"closes_date": "2026-11-02", "due_date": ""}, "only if there is a due date"),
+        ({"release_date": "2026-10-29"}, "after the set closes"),
+        ({"opens_date": "2026-10-30", "opens_time": "16:15", "minutes": "46"}, "only 45 minutes"),
+        ({"late_percent": "120"}, "percentage from 1 to 100"),
+        ({"tries": "1", "penalty_percent": "10"}, "no retry"),
+        ({"tries": "1", "fresh_retry": "on"}, "no retry"),
+        ({"verdicts": "after_due"}, "Allow one try"),
+        ({"solutions": "at_once"}, "give the answers away"),
+        ({"tries": "1", "verdicts": "never", "solutions": "after_due"}, "before the verdicts"),
+        ({"tries": "1", "verdicts": "after_due", "due_date": ""}, "first to finish"),
+        ({"minutes": "30", "solutions": "after_due", "due_date": ""}, "first to finish"),
     ],
 )
 def test_unusable_policy_gets_a_message_that_names_the_cause(typed, message):
     with pytest.raises(Refused, match=message):
         policy(**typed)
+
+
+@pytest.mark.parametrize("preset", PRESETS.values())
+def test_every_field_survives_the_form(preset):
+    due = policy().due_at
+    days = {"opens_at": -3, "due_at": 0, "closes_at": 3, "release_at": 9}
+    times = {name: due + timedelta(days=later) for name, later in days.items()}
+    full = replace(preset, **times, hints=True, access_code="Red fox", follow_through_percent=0)
+    assert read_policy(as_typed(full, NEW_YORK), NEW_YORK) == full
+
+
+def test_release_date_holds_solutions_past_the_closing():
+    held = policy(release_date="2026-11-06")
+    for at, shown in ((held.release_at, False), (held.release_at + timedelta(seconds=1), True)):
+        assert held.reveals(Reveal.AFTER_DUE, at, finished=True) is shown
 
 
 def test_points_read_with_either_decimal_mark():

@@ -2,7 +2,7 @@ from datetime import timedelta
 
 import pytest
 
-from quizapp.course import sets
+from quizapp.course import editing, sets
 from quizapp.course.gradebook import gradebook
 from quizapp.course.policy import Policy
 from quizapp.course.refusals import Refused
@@ -24,8 +24,8 @@ def test_problem_taken_out_and_put_back_keeps_its_work(room):
 def test_set_that_a_student_opened_cannot_be_deleted(room):
     room.open()
     with pytest.raises(Refused):
-        sets.delete_set(room.db, room.set)
-    sets.delete_set(room.db, room.draft("Spare", {"t-test": 1}))
+        sets.delete_set(room.db, room.staff(), room.set, NOW)
+    sets.delete_set(room.db, room.staff(), room.draft("Spare", {"t-test": 1}), NOW)
     assert sets.list_sets(room.db, room.course, drafts=True) == [room.set]
 
 
@@ -36,7 +36,7 @@ def test_new_set_cannot_be_published_already_closed(room):
 
 def test_closed_set_with_work_can_be_published_again(room):
     room.submit(right(room.open()))
-    sets.unpublish(room.db, room.set)
+    sets.unpublish(room.db, room.set, NOW)
     sets.publish(room.db, room.set, LATE)
     assert total(room) == 6
 
@@ -57,10 +57,10 @@ def test_moving_a_problem_up_reorders_the_set(room):
     sets.move_up(room.db, room.set, room.set.items[1])
     moved = sets.get_set(room.db, room.course, room.set.id, drafts=True)
     assert [item.problem for item in moved.items] == ["t-test", "wald-p-value"]
-    assert room.open(1).assignment.next_item_id == room.set.items[0].id
+    assert room.open(0, problem_set=moved).assignment.next_item_id == moved.items[1].id
 
 
 def test_a_mistyped_year_does_not_close_an_open_set(room):
-    sets.check_new_due_date(room.set, Policy(due_at=NOW - timedelta(hours=2)), NOW)
+    editing.check_new_due_date(room.set, Policy(due_at=NOW - timedelta(hours=2)), NOW)
     with pytest.raises(Refused, match="in the past"):
-        sets.check_new_due_date(room.set, Policy(due_at=NOW - timedelta(days=360)), NOW)
+        editing.check_new_due_date(room.set, Policy(due_at=NOW - timedelta(days=360)), NOW)

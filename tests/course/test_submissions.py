@@ -74,7 +74,7 @@ def test_refreshing_a_counted_try_after_the_due_time_is_not_called_late(room):
 
 def test_unpublished_set_takes_no_try(room):
     room.open()
-    sets.unpublish(room.db, room.set)
+    sets.unpublish(room.db, room.set, NOW)
     assert room.submit(wrong()).outcome is Outcome.CLOSED
 
 

@@ -22,7 +22,7 @@ def test_refused_set_keeps_everything_typed(teacher):
     assert page.fields(page.html).items() >= {name: [text] for name, text in typed.items()}.items()
 
     page = teacher.press("Save as a draft", {"due_time": "17:00"})
-    assert "Due Sun 31 Mar 2030, 17:00 CEST 7.5 points 2 tries" in page.text
+    assert all(t in page.text for t in ("Due Sun 31 Mar 2030, 17:00 CEST", "7.5 points", "Tries 2"))
 
 
 def test_saving_the_editor_untouched_changes_nothing(teacher, room):
@@ -87,7 +87,7 @@ def test_large_bank_is_folded_but_for_topics_with_a_choice(teacher, monkeypatch)
     entries, names = bank.entries(), ("normal-mle", "t-test")
     copies = [replace(entries[name], id=f"{name}-{n}") for name in names for n in range(40)]
     monkeypatch.setattr(bank, "entries", lambda: {entry.id: entry for entry in copies})
-    assert not teacher.follow("New problem set").html.select("details[open]")
+    assert not teacher.follow("New problem set").html.select(".shelf[open]")
     page = teacher.press("Save as a draft", {"problems": "t-test-3"})
-    (shelf,) = page.html.select("details[open]")
+    (shelf,) = page.html.select(".shelf[open]")
     assert shelf.select_one("[checked]")["value"] == "t-test-3"
