@@ -17,10 +17,11 @@ from quizapp.course.courses import Course
 from quizapp.course.database import Database
 from quizapp.course.points import as_points
 from quizapp.course.roster import Student, students
-from quizapp.course.scores import EARNED, STANDING, STANDINGS, Scores, scores
+from quizapp.course.scores import EARNED, STANDINGS, Scores, scores
 from quizapp.course.sets import Item, ProblemSet, list_sets
 from quizapp.course.staff import Staff
 from quizapp.course.text import alphabetical
+from quizapp.course.timings import timings_in
 from quizapp.course.totals import Scheme, Total, add
 
 
@@ -211,18 +212,20 @@ class Report:
 _THEIRS = t.attempt.c.account_id == bindparam("account")
 _STANDINGS = (
     STANDINGS.add_columns(
-        *STANDING.c["item_id", "tries_used", "solved", "pending"],
-        *t.attempt.c["set_id", "started_at", "finished_at", "reopened_until"],
+        *t.standing.c["item_id", "tries_used", "solved", "pending"],
+        t.attempt.c.set_id,
         EARNED.label("earned"),
     )
     .where(_THEIRS)
-    .order_by(STANDING.c.position, t.item.c.position)
+    .order_by(t.standing.c.position, t.item.c.position)
 )
-_LAST_TRY = select(func.max(t.submission.c.submitted_at)).filter_by(variant_id=t.variant.c.id)
+_LAST_LATE = select(func.max(t.submission.c.submitted_at)).where(
+    t.submission.c.variant_id == t.variant.c.id, t.submission.c.late
+)
 _VARIANTS = (
     select(
         *t.variant.c["id", "item_id", "solution_seen_at"],
-        _LAST_TRY.scalar_subquery().label("last_try_at"),
+        _LAST_LATE.scalar_subquery().label("late_at"),
     )
     .select_from(t.problem_set.join(t.attempt).join(t.variant))
     .where(t.problem_set.c.course_id == bindparam("course"), _THEIRS)
@@ -261,16 +264,15 @@ def report(
             given[row.set_id].append(row)
         for row in connection.execute(_VARIANTS, ids):
             variants[row.item_id].append(row)
-    standing_adjustments = in_force(adjustments)
+    current = in_force(adjustments)
+    timings = timings_in(db, course.id, account_id)
 
     def set_report(each: ProblemSet) -> SetReport:
         rows = {row.item_id: row for row in given[each.id]}
-        due_at = each.policy.due_at and max(
-            each.policy.due_at, theirs.extensions.get(each.id, each.policy.due_at)
-        )
+        timing = timings[each.id]
 
         def standing(item: Item) -> Standing:
-            override = standing_adjustments.get((account_id, each.id, item.id))
+            override = current.get((account_id, each.id, item.id))
             if (row := rows.get(item.id)) is None:
                 return Standing(item, override=override)
             drawn = variants[item.id]
@@ -283,13 +285,13 @@ def report(
                 row.solved,
                 solution_seen=any(variant.solution_seen_at for variant in drawn),
                 pending=row.pending,
-                late=any(due_at and v.last_try_at and v.last_try_at > due_at for v in drawn),
+                late=any(v.late_at and timing.is_late(v.late_at) for v in drawn),
             )
 
         items = {item.id: item for item in each.items}
         own = [items.pop(item_id) for item_id in rows if item_id in items]
         own += [item for item in items.values() if item.pool_id is None]
-        whole = standing_adjustments.get((account_id, each.id, None))
+        whole = current.get((account_id, each.id, None))
         made = SetReport(
             each,
             [standing(item) for item in own],
@@ -297,11 +299,11 @@ def report(
             theirs.earned[each.id],
             override=whole if whole and whole.kind == Kind.OVERRIDE else None,
             excusal=whole if whole and whole.kind == Kind.EXCUSAL else None,
-            due_at=due_at,
+            due_at=timing.if_started(None).due_at,
         )
-        finished = any(row.finished_at for row in rows.values()) or bool(made.override and not rows)
-        shown = each.policy.reveals(each.policy.verdicts, scheme.now, finished=finished)
-        return made if for_staff or shown else _without_scores(made)
+        if made.override and timing.attempt_id is None:  # done on paper, so it is finished
+            timing = replace(timing, finished_at=made.override.at)
+        return made if for_staff or timing.shows_verdicts(scheme.now) else _without_scores(made)
 
     reports = [set_report(each) for each in sets]
     hidden = {each.problem_set.id for each in reports if each.score_hidden}

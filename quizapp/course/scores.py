@@ -8,7 +8,7 @@ from decimal import Decimal
 from functools import cache
 from typing import Any
 
-from sqlalchemy import Connection, Row, Select, bindparam, case, func, literal, select
+from sqlalchemy import Connection, Row, Select, bindparam, case, func, select
 
 from quizapp.course import tables as t
 from quizapp.course.adjustments import Adjustment, Kind, Place, history, in_force
@@ -31,25 +31,19 @@ class Scores:
         return reckon(scheme, self.earned, self.excused, self.extensions, hidden)
 
 
-STANDING = select(
-    *t.variant.c["attempt_id", "item_id", "tries_used", "solved"],
-    t.variant.c.best_score.label("score"),
-    literal(0).label("position"),
-    literal(False).label("pending"),
-).subquery()
-EARNED = earned(t.item.c.hundredths, STANDING.c.score)
+EARNED = earned(t.item.c.hundredths, t.standing.c.score)
 STANDINGS = (
     select()
     .select_from(t.problem_set)
     .join(t.attempt, t.attempt.c.set_id == t.problem_set.c.id)
-    .join(STANDING, STANDING.c.attempt_id == t.attempt.c.id)
-    .join(t.item, t.item.c.id == STANDING.c.item_id)
+    .join(t.standing, t.standing.c.attempt_id == t.attempt.c.id)
+    .join(t.item, t.item.c.id == t.standing.c.item_id)
     .where(t.problem_set.c.course_id == bindparam("course"))
 )
 _WHOSE = t.attempt.c["account_id", "set_id"]
 _SUMS = (
-    STANDINGS.add_columns(*_WHOSE, func.sum(EARNED), func.max(case((STANDING.c.pending, 1))))
-    .where(STANDING.c.tries_used > 0, ~t.item.c.removed)
+    STANDINGS.add_columns(*_WHOSE, func.sum(EARNED), func.max(case((t.standing.c.pending, 1))))
+    .where(t.standing.c.tries_used > 0, ~t.item.c.removed)
     .group_by(t.problem_set.c.id, t.attempt.c.set_id, t.attempt.c.account_id)
 )
 _ADJUSTED = select(t.adjustment).where(

@@ -7,13 +7,13 @@ from flask import Blueprint, flash, request, url_for
 from quizapp.course import overrides
 from quizapp.course.grade_history import grade_history
 from quizapp.course.gradebook import gradebook, report
+from quizapp.course.judging import judge
 from quizapp.course.refusals import Refused
 from quizapp.course.roster import Student
 from quizapp.course.sets import Item, ProblemSet, get_set, list_sets
 from quizapp.course.staff import Right, Staff, their_student
 from quizapp.course.submissions import answers_to
 from quizapp.course.work import Work, work_in_course
-from quizapp.engine.marking import mark
 from quizapp.engine.solution import work_out
 from quizapp.web.context import Reply, db, go, now, page, showing_refusal, staff, typed
 from quizapp.web.sheet import Sheet, data_download, typed_answers
@@ -85,8 +85,9 @@ def review(course_id: int, variant_id: int) -> Reply:
     theirs = report(db(), member.course, who.account_id, [problem_set], now(), for_staff=True)
     (whole,) = theirs.sets
     standing = whole.holding(variant_id)
-    trying = request.method == "POST"
-    answers = answers_to(work.variant, typed_answers())
+    answers, marking = answers_to(work.variant, typed_answers()), None
+    if request.method == "POST":
+        marking = judge(work.variant, answers, problem_set.policy, standing.item.voided, ())
     return page(
         "grades/review.html",
         course=member.course,
@@ -97,7 +98,7 @@ def review(course_id: int, variant_id: int) -> Reply:
         grades=grade_history(db(), variant_id),
         sheet=Sheet.of(work.variant),
         answers=answers,
-        marking=mark(work.variant, answers) if trying else None,
+        marking=marking,
         solution=work_out(work.variant),
         data_url=url_for(".data", course_id=course_id, variant_id=variant_id),
     )

@@ -5,15 +5,17 @@ from datetime import timedelta
 from decimal import Decimal
 
 import pytest
-from sqlalchemy import select, update
+from scipy.stats import norm
+from sqlalchemy import insert, select, update
 
 from quizapp.course import tables as t
 from quizapp.course.categories import list_categories
 from quizapp.course.courses import Role
 from quizapp.course.gradebook import gradebook
 from quizapp.course.policy import Reveal
+from quizapp.course.sets import get_set
 from quizapp.web import grades
-from tests.course.classroom import NOW, right, wrong
+from tests.course.classroom import LATE, NOW, right, wrong
 from tests.web.test_access import everything
 from tests.web.visitor import Visitor, boxes
 
@@ -218,3 +220,46 @@ def test_staff_try_an_answer_and_nothing_is_recorded(app, room):
     page = marker.press("Mark these answers", boxes(right(work)))
     assert "these answers score 100%" in page.text
     assert everything(room.db) == before
+
+
+def test_follow_through_gives_one_score_on_every_page(room, teacher, student):
+    work = room.open()
+    w = round(work.variant.key_json()["w"] * 1.13, 2)
+    marking = room.submit({"w": str(w), "p": f"{2 * norm.sf(abs(w)):.4f}"}).as_try.marking
+    assert [marking.steps[name].verdict for name in ("w", "p")] == ["wrong", "follows"]
+
+    points = room.open().earned
+    assert 0 < points == earned(room)
+    assert cells(teacher.get(f"{home(room)}/grades"))["Ada"][-1] == str(points)
+    assert f"{points} / 6" in teacher.get(f"{home(room)}/variants/{work.id}").text
+    assert f"{points} / 16" in teacher.get(their_page(room)).text
+    assert f"{points} / 16" in student.get(home(room)).text
+    assert f"{points} / 16" in student.follow("Week 1").text
+
+
+def test_late_work_is_named_and_earns_late_credit(room, student):
+    set_policy(room, closes_at=LATE + timedelta(days=1), late_percent=50)
+    room.submit(right(room.open()), at=LATE)
+    assert earned(room) == 3
+    assert student.get(home(room)).html.find("span", string="Late")
+
+
+def test_every_fresh_variant_can_be_reviewed(room, teacher):
+    set_policy(room, fresh_retry=True)
+    room.set = get_set(room.db, room.course, room.set.id, drafts=False)
+    room.submit(wrong())
+    room.submit(right(room.open()))
+    assert earned(room) == 6
+    teacher.get(their_page(room))
+    assert "98765.43" in teacher.follow("Variant 1").text
+    assert "98765.43" not in teacher.follow("Variant 2").text
+
+
+def test_scores_stay_hidden_from_a_student_whose_extension_is_running(room, student):
+    room.submit(right(room.open()))
+    set_policy(room, verdicts=Reveal.AFTER_DUE, due_at=NOW - timedelta(minutes=1))
+    assert "37.5%" in student.get(home(room)).text
+    with room.db.write() as connection:
+        extension = {"set_id": room.set.id, "account_id": room.student.id, "due_at": LATE}
+        connection.execute(insert(t.extension), extension)
+    assert "37.5%" not in student.get(home(room)).text
