@@ -1,7 +1,9 @@
-from tests.web.roles import TEACHER
+from tests.web.roles import ADJUSTERS
 
 ALLOWED = {
-    "GET grades.export": TEACHER,
+    "GET exports.choose": ADJUSTERS,
+    "GET exports.download": ADJUSTERS,
+    "POST exports.fill": ADJUSTERS,
 }
 
 
