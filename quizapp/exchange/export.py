@@ -1,10 +1,12 @@
 """What an export gives: a file, and what to know before using it."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from quizapp.course.gradebook import Gradebook
+from quizapp.course.gradebook import Line
 from quizapp.course.roster import Student
+from quizapp.course.sets import ProblemSet
 
 
 @dataclass(frozen=True)
@@ -32,10 +34,9 @@ def named(student: Student) -> str:
     return f"{student.name} ({known_by})" if known_by else student.name
 
 
-def excusals(book: Gradebook) -> list[str]:
-    return [
-        f"{named(line.student)}: {each.title}"
-        for line in book.lines
-        for each in book.sets
-        if each.id in line.excused
-    ]
+def unmarked(lines: Iterable[Line], sets: Iterable[ProblemSet]) -> list[Note]:
+    waiting = Counter(set_id for line in lines for set_id in line.scores.pending)
+    return listing(
+        "Written answers in these sets await marking, and earn nothing yet.",
+        (f"{each.title}: {waiting[each.id]} of the students" for each in sets if waiting[each.id]),
+    )

@@ -10,7 +10,7 @@ from quizapp.course.refusals import Refused
 from quizapp.course.roster import Student
 from quizapp.course.sets import ProblemSet
 from quizapp.course.text import alphabetical, folded
-from quizapp.exchange.export import Export, Note, listing, named
+from quizapp.exchange.export import Export, Note, listing, named, unmarked
 from quizapp.exchange.identity import Directory, Key
 from quizapp.exchange.lms_gradebook import Column, LmsGradebook, Person, read_number
 
@@ -65,7 +65,7 @@ def fill(sheet: LmsGradebook, plan: Plan, book: Gradebook, directory: Directory)
             place = (person.row, column.index)
             old, case = sheet.cell(*place), f"{named(line.student)}: {each.title}"
             excused_there = old.upper() == "EX"
-            if each.id in line.excused:
+            if each.id in line.scores.excused:
                 if not sheet.is_canvas:
                     unsaid.append(case)
                 elif not excused_there:
@@ -106,11 +106,11 @@ def fill(sheet: LmsGradebook, plan: Plan, book: Gradebook, directory: Directory)
     notes += listing(
         "These sets go in no column.", (each.title for each in book.sets if each.id not in plan)
     )
-    if unknown := [each for each in sets if plan[each.id].maximum is None]:
-        notes += listing(
-            "The file does not say what these are out of. Check that your LMS agrees.",
-            (f"{plan[each.id].heading}: out of {each.points} here" for each in unknown),
-        )
+    notes += listing(
+        "The file does not say what these are out of. Check that your LMS agrees.",
+        (f"{each.title}: {each.points} points" for each in sets if plan[each.id].maximum is None),
+    )
+    notes += unmarked((line for _, line in pairs), sets)
     return Export(sheet.with_cells(changes), len(pairs), notes)
 
 

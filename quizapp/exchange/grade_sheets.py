@@ -4,7 +4,7 @@ import io
 from decimal import Decimal
 
 from quizapp.course.gradebook import Gradebook, Line
-from quizapp.exchange.export import Export, Note, listing
+from quizapp.exchange.export import Export, Note, listing, unmarked
 from quizapp.exchange.identity import Directory
 from quizapp.exchange.spreadsheet import Cell, csv_text
 
@@ -14,7 +14,7 @@ EXCUSED = "EX"
 def as_csv(book: Gradebook, directory: Directory) -> Export:
     """UTF-8 with a byte-order mark, which Excel needs for accents."""
     content = csv_text(_rows(book)).encode("utf-8-sig")
-    return Export(content, len(book.lines), shared_identifiers(book, directory))
+    return Export(content, len(book.lines), sheet_notes(book, directory))
 
 
 def as_xlsx(book: Gradebook, directory: Directory) -> Export:
@@ -39,22 +39,23 @@ def as_xlsx(book: Gradebook, directory: Directory) -> Export:
         sheet.set_column(1, len(header) - 1, 14)
         sheet.freeze_panes(1, 1)
         sheet.autofilter(0, 0, len(rows), len(header) - 1)
-    return Export(file.getvalue(), len(rows), shared_identifiers(book, directory))
+    return Export(file.getvalue(), len(rows), sheet_notes(book, directory))
 
 
-def shared_identifiers(book: Gradebook, directory: Directory) -> list[Note]:
-    return listing(
+def sheet_notes(book: Gradebook, directory: Directory) -> list[Note]:
+    shared = listing(
         "These students have an identifier that another student also has. Settle whose it is "
         "before you match grades by it.",
         directory.disputes(line.student for line in book.lines),
     )
+    return shared + unmarked(book.lines, book.sets)
 
 
 def _rows(book: Gradebook) -> list[list[Cell]]:
     header: list[Cell] = [
         *("Name", "Username", "Student ID"),
         *(f"{each.title} (out of {each.points})" for each in book.sets),
-        *(f"Total (out of {book.points})", "Percent"),
+        *(f"Total (out of {book.points})", "Percent", "Points counted"),
         *(f"{category.name} (percent)" for category in book.categories),
         *("Email", "Sections", "Identified by"),
     ]
@@ -65,8 +66,11 @@ def _row(book: Gradebook, line: Line) -> list[Cell]:
     student = line.student
     return [
         *(student.name, student.username, student.student_id),
-        *(EXCUSED if each.id in line.excused else line.earned[each.id] for each in book.sets),
-        *(line.total, line.percent),
+        *(
+            EXCUSED if each.id in line.scores.excused else line.earned[each.id]
+            for each in book.sets
+        ),
+        *(line.total, line.percent, line.possible),
         *(line.categories[category.id] for category in book.categories),
         *(student.email, "; ".join(student.sections), "roster" if student.rostered else "student"),
     ]

@@ -10,7 +10,7 @@ from quizapp.course.gradebook import Gradebook, Line
 from quizapp.course.roster import Student
 from quizapp.course.sets import ProblemSet
 from quizapp.course.text import folded
-from quizapp.exchange.export import Export, Note, excusals, listing, named
+from quizapp.exchange.export import Export, Note, listing, named, unmarked
 from quizapp.exchange.identity import Directory, Key, split_name
 from quizapp.exchange.spreadsheet import Cell, csv_text
 
@@ -153,7 +153,9 @@ def _export(sent: Gradebook, text: str, notes: list[Note]) -> Export:
 
 
 def _points(book: Gradebook, line: Line, excused: str | None = None) -> list[Cell]:
-    return [excused if each.id in line.excused else line.earned[each.id] for each in book.sets]
+    return [
+        excused if each.id in line.scores.excused else line.earned[each.id] for each in book.sets
+    ]
 
 
 def _commonest(book: Gradebook, keys: Sequence[Key]) -> Key:
@@ -200,6 +202,7 @@ def _addressed(
             "one sends their grades to somebody else.",
             typed,
         ),
+        *unmarked(sent, book.sets),
     ]
 
 
@@ -207,7 +210,12 @@ def _excused_as_blank(book: Gradebook, system: str) -> list[Note]:
     return listing(
         f"This file cannot say “excused”, so these are blank, like work not started. Excuse "
         f"them in {system} by hand.",
-        excusals(book),
+        (
+            f"{named(line.student)}: {each.title}"
+            for line in book.lines
+            for each in book.sets
+            if each.id in line.scores.excused
+        ),
     )
 
 

@@ -13,7 +13,7 @@ from quizapp.course.sets import ProblemSet
 from quizapp.course.staff import Right, Staff, their_students
 from quizapp.exchange import filling
 from quizapp.exchange.formats import GRADE_FORMATS, LMS_FORMATS
-from quizapp.exchange.grade_sheets import shared_identifiers
+from quizapp.exchange.grade_sheets import sheet_notes
 from quizapp.exchange.identity import Directory
 from quizapp.exchange.lms_gradebook import MAX_BYTES, LmsGradebook
 from quizapp.exchange.submission_tables import NOTE, TABLES, submission_table
@@ -100,7 +100,7 @@ def _choices(member: Staff, book: Gradebook, directory: Directory) -> Reply:
         "exports/choose.html",
         course=member.course,
         book=book,
-        notes=shared_identifiers(book, directory),
+        notes=sheet_notes(book, directory),
         formats=LMS_FORMATS,
         scores_note=NOTE,
         megabytes=MAX_BYTES >> 20,
