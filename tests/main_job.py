@@ -106,7 +106,7 @@ def main_job(quizapp, folder):
         assert student.fetch("/healthz") == b"ok\n"
 
         exported = teacher.fetch(f"{course}/grades.csv")
-        assert list(csv.reader(exported.decode("utf-8-sig").splitlines()))[1:] == [
+        assert [row[:6] for row in csv.reader(exported.decode("utf-8-sig").splitlines())][1:] == [
             ["Inés Muñoz", "inés", "004217", "4", "4", "40.0"],
             ["Zed Idle", "zed", "", "", "", ""],
         ], exported

@@ -1,3 +1,4 @@
+import csv
 import re
 import shutil
 import signal
@@ -109,7 +110,8 @@ def test_demo_serves_a_simulated_class_and_leaves_nothing(tmp_path, monkeypatch)
             person.open(f"http://127.0.0.1:{port_of(printed)}/")
             person.send({"username": username, "password": password})
             person.follow(r"Statistical Inference \(simulated class\)")
-        rows = person.fetch(f"{person.url}/grades.csv").splitlines()[1:]
+        exported = person.fetch(f"{person.url}/grades.csv").decode("utf-8-sig")
+        rows = list(csv.DictReader(exported.splitlines()))
         assert len(rows) == 30
-        assert len({row.split(b",")[-1] for row in rows}) > 5
+        assert len({row["Percent"] for row in rows}) > 5
     assert list(tmp_path.glob("quizapp-*")) == []
