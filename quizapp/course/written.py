@@ -1,0 +1,233 @@
+"""Written answers, which wait in a queue until staff mark them."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from decimal import Decimal
+from zlib import crc32
+
+from sqlalchemy import ColumnElement, Connection, insert, select, true
+
+from quizapp.course import audit, grading, standing
+from quizapp.course import tables as t
+from quizapp.course.database import Database
+from quizapp.course.notes import read_note
+from quizapp.course.points import as_points
+from quizapp.course.refusals import NotFound, Refused
+from quizapp.course.revisions import problem_of
+from quizapp.course.sets import Item, ProblemSet, list_sets
+from quizapp.course.staff import Staff, their_student, their_students
+from quizapp.engine.marks import Marking, Verdict
+from quizapp.engine.problem import Kind, Problem
+
+
+@dataclass(frozen=True)
+class StaffMark:
+    id: int
+    percent: int
+    comment: str
+    marker: str
+    at: datetime
+
+
+@dataclass(frozen=True)
+class Answer:
+    """One text for one step of a variant, at the first try that gave it. It is marked once."""
+
+    submission_id: int
+    variant_id: int
+    account_id: int
+    try_number: int
+    step: str
+    text: str
+    mark: StaffMark | None
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """What a marker gives, and the id of the mark that their page showed, if it showed one."""
+
+    percent: int
+    comment: str
+    replaces: str = ""
+
+
+@dataclass(frozen=True)
+class Pile:
+    problem_set: ProblemSet
+    item: Item
+    waiting: int  # students
+
+
+def piles(db: Database, staff: Staff) -> list[Pile]:
+    """The items that have written answers, with those that are all marked last."""
+    sets = list_sets(db, staff.course, drafts=True)
+    ids = [item.id for each in sets for item in each.items]
+    theirs = {student.account_id for student in their_students(db, staff) if not student.removed}
+    pending = select(t.grade.c.submission_id).where(t.grade.c.pending == true(), grading.STANDS)
+    unmarked = (
+        select(*t.variant.c["item_id", "account_id"])
+        .join(t.submission)
+        .where(t.submission.c.id.in_(pending))
+        .distinct()
+    )
+    has_marks = select(t.written_mark).where(t.written_mark.c.item_id == t.item.c.id).exists()
+    with db.read() as connection:
+        waiting = Counter(item for item, who in connection.execute(unmarked) if who in theirs)
+        marked = set(connection.scalars(select(t.item.c.id).where(t.item.c.id.in_(ids), has_marks)))
+    found = [
+        Pile(each, item, waiting[item.id])
+        for each in sets
+        for item in each.items
+        if waiting[item.id] or item.id in marked
+    ]
+    return sorted(found, key=lambda pile: not pile.waiting)
+
+
+def their_answers(db: Database, staff: Staff, item: Item) -> list[Answer]:
+    """By the student's name."""
+    enrolled = (student for student in their_students(db, staff) if not student.removed)
+    order = {student.account_id: place for place, student in enumerate(enrolled)}
+    answers = _answers(db, item, true())
+    return sorted((a for a in answers if a.account_id in order), key=lambda a: order[a.account_id])
+
+
+def their_answer(db: Database, staff: Staff, item: Item, submission_id: int, step: str) -> Answer:
+    its_variant = select(t.submission.c.variant_id).filter_by(id=submission_id).correlate(None)
+    for answer in _answers(db, item, t.variant.c.id == its_variant.scalar_subquery()):
+        if (answer.submission_id, answer.step) == (submission_id, step):
+            their_student(db, staff, answer.account_id)
+            return answer
+    raise NotFound
+
+
+def next_waiting(staff: Staff, answers: Sequence[Answer], after: Answer | None) -> Answer | None:
+    """Step by step. Each marker has an order of their own, so that two seldom meet."""
+
+    def place(answer: Answer) -> tuple[str, int, int]:
+        shuffled = crc32(f"{staff.account.id} {answer.variant_id}".encode())
+        return answer.step, shuffled, answer.submission_id
+
+    waiting = sorted((answer for answer in answers if answer.mark is None), key=place)
+    if after:
+        later = [answer for answer in waiting if place(answer) > place(after)]
+        waiting = later or [answer for answer in waiting if place(answer) < place(after)]
+    return waiting[0] if waiting else None
+
+
+def worth(item: Item, problem: Problem, step: str) -> Decimal:
+    """A step's points, to the nearest hundredth."""
+    share = problem.steps[step].weight / sum(each.weight for each in problem.asked)
+    return as_points(round(int(item.points * 100) * share))
+
+
+def read_credit(typed: str) -> int:
+    found = re.fullmatch(r"\s*(\d{1,3})\s*%?\s*", typed)
+    if not found or int(found[1]) > 100:
+        raise Refused("Give a whole percentage from 0 to 100, such as 50 for half.", "credit")
+    return int(found[1])
+
+
+def mark_answer(
+    db: Database,
+    staff: Staff,
+    problem_set: ProblemSet,
+    item: Item,
+    answer: Answer,
+    given: Judgement,
+    now: datetime,
+) -> None:
+    """Refuses to replace a mark that the marker has not seen. The same mark again adds nothing."""
+    percent, comment = given.percent, read_note(given.comment, "comment", required=False)
+    this = t.variant.c.id == answer.variant_id
+    with db.write() as connection:
+        grading.hold(connection, this)
+        revision_id, voided = connection.execute(
+            select(*t.item.c["revision_id", "voided"]).filter_by(id=item.id)
+        ).one()
+        if revision_id != item.revision.id or answer.step in voided:
+            raise Refused("This problem has just been regraded. Check the question and save again.")
+        old = staff_marks(connection, item, this).get((answer.variant_id, answer.step, answer.text))
+        if old and (old.percent, old.comment) == (percent, comment):
+            return
+        if old and str(old.id) != given.replaces:
+            raise Refused(
+                f"{old.marker} gave this answer {old.percent}% while you had it open, so yours was "
+                "not saved. Save again to replace theirs."
+            )
+
+        values = {"item_id": item.id, "submission_id": answer.submission_id, "step": answer.step}
+        values |= {"percent": percent, "comment": comment, "marked_by": staff.account.id}
+        connection.execute(insert(t.written_mark), values | {"marked_at": now})
+        markings = {
+            row.id: with_mark(Marking.from_json(row.marks), answer.step, percent, comment)
+            for row in connection.execute(grading.GRADED.where(this))
+            if row.answers.get(answer.step) == answer.text
+        }
+        grading.append_grades(connection, staff, markings, revision_id, "Written answer", now)
+        grading.touch(connection, [answer.variant_id])
+        standing.restate(connection, problem_set.id, [answer.account_id], item.id)
+        action = (
+            f"Marked the written answer “{answer.step}” to {item.title} in {problem_set.title}: "
+            f"from {f'{old.percent}%' if old else 'unmarked'} to {percent}%."
+        )
+        audit.record(connection, staff, action, now, [answer.account_id])
+
+
+def with_mark(marking: Marking, step: str, percent: int, comment: str) -> Marking:
+    """Credit from staff lifts the cap, which is for work that shows no understanding."""
+    mark = replace(
+        marking.steps[step],
+        verdict=Verdict.CORRECT if percent == 100 else Verdict.WRONG,
+        credit=percent / 100,
+        reason=comment or "Marked by staff.",
+    )
+    return Marking({**marking.steps, step: mark}, marking.capped and not percent)
+
+
+def staff_marks(
+    connection: Connection, item: Item, variants: ColumnElement[bool]
+) -> dict[tuple[int, str, str], StaffMark]:
+    """The marks that stand, by variant, step and text."""
+    rows = connection.execute(
+        select(t.written_mark, *t.submission.c["variant_id", "answers"], t.account.c.name)
+        .select_from(t.written_mark.join(t.submission).join(t.variant))
+        .join(t.account, t.account.c.id == t.written_mark.c.marked_by)
+        .where(t.written_mark.c.item_id == item.id, variants)
+        .order_by(t.written_mark.c.id)
+    )
+    return {
+        (row.variant_id, row.step, row.answers[row.step]): StaffMark(
+            row.id, row.percent, row.comment, row.name, row.marked_at
+        )
+        for row in rows
+    }
+
+
+def _answers(db: Database, item: Item, variants: ColumnElement[bool]) -> list[Answer]:
+    asked = problem_of(db, item.revision).asked
+    steps = [s.name for s in asked if s.kind is Kind.WRITTEN and s.name not in item.voided]
+    if not steps:
+        return []
+    with db.read() as connection:
+        marks = staff_marks(connection, item, variants)
+        rows = connection.execute(
+            select(
+                *t.submission.c["id", "variant_id"],
+                t.variant.c.account_id,
+                *t.submission.c["try_number", "answers"],
+            )
+            .join(t.variant)
+            .where(t.variant.c.item_id == item.id, variants)
+            .order_by(t.submission.c.id)
+        ).all()
+
+    found: dict[tuple[int, str, str], Answer] = {}
+    for id, variant_id, account_id, number, answers in rows:
+        for step in steps:
+            text = answers.get(step, "")
+            if text and (key := (variant_id, step, text)) not in found:
+                found[key] = Answer(id, variant_id, account_id, number, step, text, marks.get(key))
+    return list(found.values())

@@ -1,0 +1,94 @@
+"""The queue of what waits for staff, and the marking of written answers one at a time."""
+
+from flask import Blueprint, flash, request
+
+from quizapp.course import written
+from quizapp.course.flags import their_flags
+from quizapp.course.sets import Item, ProblemSet, get_set
+from quizapp.course.staff import Right, Staff, their_student, their_students
+from quizapp.course.work import work_in_course
+from quizapp.engine.display import statement_html
+from quizapp.engine.solution import work_out
+from quizapp.web.context import Reply, db, go, now, page, showing_refusal, staff, typed
+from quizapp.web.flags import MAX_LISTED
+
+pages = Blueprint("marking", __name__, url_prefix="/courses/<id:course_id>")
+
+_ANSWERS = "/sets/<id:set_id>/items/<id:item_id>/written"
+
+
+@pages.get("/marking")
+def queue(course_id: int) -> Reply:
+    marker = staff(course_id, Right.MARK)
+    return page(
+        "marking/queue.html",
+        course=marker.course,
+        piles=written.piles(db(), marker),
+        flags=their_flags(db(), marker, resolved=False),
+        most=MAX_LISTED,
+    )
+
+
+@pages.get(_ANSWERS)
+def answers(course_id: int, set_id: int, item_id: int) -> Reply:
+    marker, problem_set, item = _place(course_id, set_id, item_id)
+    return page(
+        "marking/answers.html",
+        course=marker.course,
+        set=problem_set,
+        item=item,
+        answers=written.their_answers(db(), marker, item),
+        students={student.account_id: student for student in their_students(db(), marker)},
+    )
+
+
+@pages.get(f"{_ANSWERS}/next")
+def start(course_id: int, set_id: int, item_id: int) -> Reply:
+    return _go_to_next(*_place(course_id, set_id, item_id))
+
+
+@pages.route(f"{_ANSWERS}/<id:submission_id>/<step>", methods=["GET", "POST"])
+def answer(course_id: int, set_id: int, item_id: int, submission_id: int, step: str) -> Reply:
+    marker, problem_set, item = _place(course_id, set_id, item_id)
+    if request.method == "POST":
+        this = written.their_answer(db(), marker, item, submission_id, step)
+        with showing_refusal():
+            percent = written.read_credit(typed("credit"))
+            given = written.Judgement(percent, typed("comment"), typed("replaces"))
+            written.mark_answer(db(), marker, problem_set, item, this, given, now())
+            flash(f"Saved {percent}% for {their_student(db(), marker, this.account_id).name}.")
+            return _go_to_next(marker, problem_set, item, this)
+
+    this = written.their_answer(db(), marker, item, submission_id, step)
+    theirs = written.their_answers(db(), marker, item)
+    variant = work_in_course(db(), marker.course, this.variant_id).variant
+    return page(
+        "marking/answer.html",
+        course=marker.course,
+        set=problem_set,
+        item=item,
+        answer=this,
+        student=their_student(db(), marker, this.account_id),
+        statement_html=statement_html(variant),
+        line=next(line for line in work_out(variant) if line.name == step),
+        worth=written.worth(item, variant.problem, step),
+        waiting=sum(each.mark is None for each in theirs),
+        following=written.next_waiting(marker, theirs, this),
+    )
+
+
+def _place(course_id: int, set_id: int, item_id: int) -> tuple[Staff, ProblemSet, Item]:
+    marker = staff(course_id, Right.MARK)
+    problem_set = get_set(db(), marker.course, set_id, drafts=True)
+    return marker, problem_set, problem_set.item(item_id)
+
+
+def _go_to_next(
+    marker: Staff, problem_set: ProblemSet, item: Item, after: written.Answer | None = None
+) -> Reply:
+    found = written.next_waiting(marker, written.their_answers(db(), marker, item), after)
+    if found is None:
+        flash(f"No answer to {item.title} is left to mark.")
+        return go(".queue", course_id=marker.course.id)
+    ids = {"course_id": marker.course.id, "set_id": problem_set.id, "item_id": item.id}
+    return go(".answer", **ids, submission_id=found.submission_id, step=found.step)
