@@ -17,7 +17,7 @@ from quizapp.course.notes import read_note
 from quizapp.course.points import as_points
 from quizapp.course.refusals import NotFound, Refused
 from quizapp.course.revisions import problem_of
-from quizapp.course.sets import Item, ProblemSet, list_sets
+from quizapp.course.sets import Item, ProblemSet, get_set, list_sets
 from quizapp.course.staff import Staff, their_student, their_students
 from quizapp.engine.marks import Marking, Verdict
 from quizapp.engine.problem import Kind, Problem
@@ -92,6 +92,16 @@ def their_answers(db: Database, staff: Staff, item: Item) -> list[Answer]:
     order = {student.account_id: place for place, student in enumerate(enrolled)}
     answers = _answers(db, item, true())
     return sorted((a for a in answers if a.account_id in order), key=lambda a: order[a.account_id])
+
+
+def place_of(db: Database, staff: Staff, submission_id: int) -> tuple[ProblemSet, Item]:
+    items = select(*t.item.c["set_id", "id"]).select_from(t.submission.join(t.variant).join(t.item))
+    with db.read() as connection:
+        row = connection.execute(items.where(t.submission.c.id == submission_id)).first()
+    if row is None:
+        raise NotFound
+    problem_set = get_set(db, staff.course, row.set_id, drafts=True)
+    return problem_set, problem_set.item(row.id)
 
 
 def their_answer(db: Database, staff: Staff, item: Item, submission_id: int, step: str) -> Answer:

@@ -44,12 +44,14 @@ def answers(course_id: int, set_id: int, item_id: int) -> Reply:
 
 @pages.get(f"{_ANSWERS}/next")
 def start(course_id: int, set_id: int, item_id: int) -> Reply:
-    return _go_to_next(*_place(course_id, set_id, item_id))
+    marker, _, item = _place(course_id, set_id, item_id)
+    return _go_to_next(marker, item)
 
 
-@pages.route(f"{_ANSWERS}/<id:submission_id>/<step>", methods=["GET", "POST"])
-def answer(course_id: int, set_id: int, item_id: int, submission_id: int, step: str) -> Reply:
-    marker, problem_set, item = _place(course_id, set_id, item_id)
+@pages.route("/written/<id:submission_id>/<step>", methods=["GET", "POST"])
+def answer(course_id: int, submission_id: int, step: str) -> Reply:
+    marker = staff(course_id, Right.MARK)
+    problem_set, item = written.place_of(db(), marker, submission_id)
     if request.method == "POST":
         this = written.their_answer(db(), marker, item, submission_id, step)
         with showing_refusal():
@@ -57,7 +59,7 @@ def answer(course_id: int, set_id: int, item_id: int, submission_id: int, step: 
             given = written.Judgement(percent, typed("comment"), typed("replaces"))
             written.mark_answer(db(), marker, problem_set, item, this, given, now())
             flash(f"Saved {percent}% for {their_student(db(), marker, this.account_id).name}.")
-            return _go_to_next(marker, problem_set, item, this)
+            return _go_to_next(marker, item, this)
 
     this = written.their_answer(db(), marker, item, submission_id, step)
     theirs = written.their_answers(db(), marker, item)
@@ -83,12 +85,11 @@ def _place(course_id: int, set_id: int, item_id: int) -> tuple[Staff, ProblemSet
     return marker, problem_set, problem_set.item(item_id)
 
 
-def _go_to_next(
-    marker: Staff, problem_set: ProblemSet, item: Item, after: written.Answer | None = None
-) -> Reply:
+def _go_to_next(marker: Staff, item: Item, after: written.Answer | None = None) -> Reply:
     found = written.next_waiting(marker, written.their_answers(db(), marker, item), after)
     if found is None:
         flash(f"No answer to {item.title} is left to mark.")
         return go(".queue", course_id=marker.course.id)
-    ids = {"course_id": marker.course.id, "set_id": problem_set.id, "item_id": item.id}
-    return go(".answer", **ids, submission_id=found.submission_id, step=found.step)
+    return go(
+        ".answer", course_id=marker.course.id, submission_id=found.submission_id, step=found.step
+    )
