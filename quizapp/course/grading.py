@@ -6,13 +6,14 @@ from datetime import datetime
 from sqlalchemy import ColumnElement, Connection, bindparam, insert, select, update
 
 from quizapp.course import tables as t
+from quizapp.course.judging import is_pending
 from quizapp.course.mistakes import note_mistakes
 from quizapp.course.points import FULL_SCORE
 from quizapp.course.staff import Staff
-from quizapp.engine.marks import Marking, Verdict
+from quizapp.engine.marks import Marking
 
 _later = t.grade.alias("later")
-STANDS = ~(
+_STANDS = ~(
     select(_later.c.id)
     .where(_later.c.submission_id == t.grade.c.submission_id, _later.c.id > t.grade.c.id)
     .exists()
@@ -20,7 +21,7 @@ STANDS = ~(
 GRADED = (
     select(*t.submission.c["id", "variant_id", "answers"], t.grade.c.marks)
     .select_from(t.variant.join(t.submission).join(t.grade))
-    .where(STANDS)
+    .where(_STANDS)
     .order_by(t.submission.c.id)
 )
 _TOUCH = (
@@ -62,7 +63,7 @@ def append_grades(
             "revision_id": revision_id,
             "marks": marking.to_json(),
             "score": stored_score(marking),
-            "pending": any(mark.verdict is Verdict.PENDING for mark in marking.steps.values()),
+            "pending": is_pending(marking),
             "graded_by": staff.account.id,
             "reason": reason,
             "graded_at": now,

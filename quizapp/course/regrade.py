@@ -255,7 +255,7 @@ def _store(
         connection.execute(insert(t.regraded), records)
     markings = {id: marking for each in remarked for id, marking in each.markings.items()}
     grading.append_grades(connection, staff, markings, revision_id, reason, now)
-    grading.touch(connection, [each.id for each in touched])
+    grading.touch(connection, replays)
     standing.restate(connection, change.problem_set.id, item_id=change.item.id)
     return True
 

@@ -34,7 +34,7 @@ class StaffMark:
 
 @dataclass(frozen=True)
 class Answer:
-    """One text for one step of a variant, at the first try that gave it. It is marked once."""
+    """A try's text for one step. Its mark is shared by the variant's tries with that text."""
 
     submission_id: int
     variant_id: int
@@ -66,12 +66,10 @@ def piles(db: Database, staff: Staff) -> list[Pile]:
     sets = list_sets(db, staff.course, drafts=True)
     ids = [item.id for each in sets for item in each.items]
     theirs = {student.account_id for student in their_students(db, staff) if not student.removed}
-    pending = select(t.grade.c.submission_id).where(t.grade.c.pending == true(), grading.STANDS)
     unmarked = (
-        select(*t.variant.c["item_id", "account_id"])
-        .join(t.submission)
-        .where(t.submission.c.id.in_(pending))
-        .distinct()
+        select(t.standing.c.item_id, t.attempt.c.account_id)
+        .join_from(t.standing, t.attempt)
+        .where(t.standing.c.item_id.in_(ids), t.standing.c.pending)
     )
     has_marks = select(t.written_mark).where(t.written_mark.c.item_id == t.item.c.id).exists()
     with db.read() as connection:
@@ -87,11 +85,14 @@ def piles(db: Database, staff: Staff) -> list[Pile]:
 
 
 def their_answers(db: Database, staff: Staff, item: Item) -> list[Answer]:
-    """By the student's name."""
+    """By the student's name, with each text at the first try that gave it."""
     enrolled = (student for student in their_students(db, staff) if not student.removed)
     order = {student.account_id: place for place, student in enumerate(enrolled)}
-    answers = _answers(db, item, true())
-    return sorted((a for a in answers if a.account_id in order), key=lambda a: order[a.account_id])
+    first: dict[tuple[int, str, str], Answer] = {}
+    for answer in _answers(db, item, true()):
+        if answer.account_id in order:
+            first.setdefault((answer.variant_id, answer.step, answer.text), answer)
+    return sorted(first.values(), key=lambda answer: order[answer.account_id])
 
 
 def place_of(db: Database, staff: Staff, submission_id: int) -> tuple[ProblemSet, Item]:
@@ -106,7 +107,9 @@ def place_of(db: Database, staff: Staff, submission_id: int) -> tuple[ProblemSet
 
 def their_answer(db: Database, staff: Staff, item: Item, submission_id: int, step: str) -> Answer:
     its_variant = select(t.submission.c.variant_id).filter_by(id=submission_id).correlate(None)
-    for answer in _answers(db, item, t.variant.c.id == its_variant.scalar_subquery()):
+    for answer in _answers(
+        db, item, t.variant.c.id == its_variant.scalar_subquery(), replaced=True
+    ):
         if (answer.submission_id, answer.step) == (submission_id, step):
             their_student(db, staff, answer.account_id)
             return answer
@@ -152,8 +155,9 @@ def mark_answer(
     """Refuses to replace a mark that the marker has not seen. The same mark again adds nothing."""
     percent, comment = given.percent, read_note(given.comment, "comment", required=False)
     this = t.variant.c.id == answer.variant_id
+    theirs = (t.variant.c.account_id == answer.account_id) & (t.variant.c.item_id == item.id)
     with db.write() as connection:
-        grading.hold(connection, this)
+        held = grading.hold(connection, theirs)
         revision_id, voided = connection.execute(
             select(*t.item.c["revision_id", "voided"]).filter_by(id=item.id)
         ).one()
@@ -177,7 +181,7 @@ def mark_answer(
             if row.answers.get(answer.step) == answer.text
         }
         grading.append_grades(connection, staff, markings, revision_id, "Written answer", now)
-        grading.touch(connection, [answer.variant_id])
+        grading.touch(connection, held)
         standing.restate(connection, problem_set.id, [answer.account_id], item.id)
         action = (
             f"Marked the written answer “{answer.step}” to {item.title} in {problem_set.title}: "
@@ -216,7 +220,10 @@ def staff_marks(
     }
 
 
-def _answers(db: Database, item: Item, variants: ColumnElement[bool]) -> list[Answer]:
+def _answers(
+    db: Database, item: Item, variants: ColumnElement[bool], *, replaced: bool = False
+) -> list[Answer]:
+    """One for each try and step. Those that the student has `replaced` no longer count."""
     asked = problem_of(db, item.revision).asked
     steps = [s.name for s in asked if s.kind is Kind.WRITTEN and s.name not in item.voided]
     if not steps:
@@ -224,20 +231,19 @@ def _answers(db: Database, item: Item, variants: ColumnElement[bool]) -> list[An
     with db.read() as connection:
         marks = staff_marks(connection, item, variants)
         rows = connection.execute(
-            select(
-                *t.submission.c["id", "variant_id"],
-                t.variant.c.account_id,
-                *t.submission.c["try_number", "answers"],
-            )
-            .join(t.variant)
+            select(t.submission, t.variant.c.account_id)
+            .join_from(t.submission, t.variant)
             .where(t.variant.c.item_id == item.id, variants)
-            .order_by(t.submission.c.id)
+            .order_by(t.submission.c.variant_id, t.submission.c.try_number)
         ).all()
 
-    found: dict[tuple[int, str, str], Answer] = {}
-    for id, variant_id, account_id, number, answers in rows:
+    answers = []
+    for row, later in zip(rows, (*rows[1:], None), strict=False):
+        changed = later and later.variant_id == row.variant_id and row.blind and later.blind
+        if later and changed and later.late == row.late and not (later.automatic or replaced):
+            continue
         for step in steps:
-            text = answers.get(step, "")
-            if text and (key := (variant_id, step, text)) not in found:
-                found[key] = Answer(id, variant_id, account_id, number, step, text, marks.get(key))
-    return list(found.values())
+            if text := row.answers.get(step):
+                ids = row.id, row.variant_id, row.account_id, row.try_number
+                answers.append(Answer(*ids, step, text, marks.get((row.variant_id, step, text))))
+    return answers

@@ -1,7 +1,8 @@
 """A course's own problem whose key has n degrees of freedom for n − 1, and ways to mend it."""
 
-from quizapp.course import library, regrade, sets, written
+from quizapp.course import library, regrade, sets, tables, written
 from quizapp.course.gradebook import gradebook
+from quizapp.course.policy import Reveal
 from quizapp.course.submissions import submit
 from quizapp.course.work import work_in_course
 from tests.course.classroom import NOW
@@ -68,6 +69,11 @@ class Faulty:
             library.add_revision(connection, self.own_id, saving)
         revision = library.newest_revision(self.db, self.room.course, self.key)
         return regrade.to_revision(self.db, self.set, self.item, revision)
+
+    def hide_verdicts(self):
+        policy = self.set.policy.to_json() | {"verdicts": Reveal.AFTER_DUE}
+        with self.db.write() as connection:
+            connection.execute(tables.problem_set.update().values(policy=policy))
 
     def unchanged(self):
         return regrade.to_revision(self.db, self.set, self.item, self.item.revision)

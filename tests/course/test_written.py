@@ -92,3 +92,13 @@ def test_credit_that_is_no_percentage_is_refused(typed):
     assert written.read_credit(" 75 % ") == 75
     with pytest.raises(Refused):
         written.read_credit(typed)
+
+
+def test_text_that_was_replaced_in_an_exam_needs_no_marking(room):
+    quiz = Faulty(room, SOURCE + ESSAY)
+    quiz.hide_verdicts()
+    for text in ("A first thought.", "On reflection."):
+        quiz.answer(room.student, 1, meaning=text)
+    (answer,) = quiz.answers()
+    quiz.mark(answer, 100)
+    assert (answer.text, waiting(room)) == ("On reflection.", [0])

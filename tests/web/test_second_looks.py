@@ -5,7 +5,6 @@ import pytest
 from quizapp.course import flags, sets, tables
 from quizapp.course.courses import Role
 from quizapp.course.notes import MAX_NOTE
-from quizapp.course.policy import Reveal
 from quizapp.course.refusals import Refused
 from tests.course.classroom import NOW, race
 from tests.course.faulty import ESSAY, MENDED, SOURCE, Faulty
@@ -77,9 +76,7 @@ def test_marker_works_through_the_queue(room, student, teacher):
 
     theirs = f"/variants/{quiz.open(room.student).id}"
     assert "Well put." in student.get(theirs).text
-    hidden = quiz.set.policy.to_json() | {"verdicts": Reveal.AFTER_DUE}
-    with room.db.write() as connection:
-        connection.execute(tables.problem_set.update().values(policy=hidden))
+    quiz.hide_verdicts()
     assert "Well put." not in student.get(theirs).source
 
 
