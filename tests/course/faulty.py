@@ -3,6 +3,7 @@
 from quizapp.course import library, regrade, sets, tables, written
 from quizapp.course.gradebook import gradebook
 from quizapp.course.policy import Reveal
+from quizapp.course.refusals import Refused
 from quizapp.course.submissions import submit
 from quizapp.course.work import work_in_course
 from tests.course.classroom import NOW
@@ -85,7 +86,10 @@ class Faulty:
         return regrade.regrade(self.db, self.room.staff(), change, "A faulty key", NOW, **options)
 
     def open(self, student):
-        return self.room.open(0, student, self.set)
+        try:
+            return self.room.open(0, student, self.set)
+        except Refused:  # it was regraded as they opened it, and they are asked to try again
+            return self.room.open(0, student, self.set)
 
     def answer(self, student, less, **more):
         """Gives n − `less` degrees of freedom."""
