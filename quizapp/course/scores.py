@@ -1,7 +1,7 @@
 """Each student's points on each set, with overrides and excusals applied."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from decimal import Decimal
@@ -34,17 +34,19 @@ class Scores:
 EARNED = earned(t.item.c.hundredths, t.standing.c.score)
 STANDINGS = (
     select()
-    .select_from(t.problem_set)
-    .join(t.attempt, t.attempt.c.set_id == t.problem_set.c.id)
+    .select_from(t.attempt)
     .join(t.standing, t.standing.c.attempt_id == t.attempt.c.id)
     .join(t.item, t.item.c.id == t.standing.c.item_id)
-    .where(t.problem_set.c.course_id == bindparam("course"))
+    # Not a join, so that SQLite meets the attempts in order and sums them with no sorting.
+    .where(
+        t.attempt.c.set_id.in_(select(t.problem_set.c.id).filter_by(course_id=bindparam("course")))
+    )
 )
 _WHOSE = t.attempt.c["account_id", "set_id"]
 _SUMS = (
     STANDINGS.add_columns(*_WHOSE, func.sum(EARNED), func.max(case((t.standing.c.pending, 1))))
     .where(t.standing.c.tries_used > 0, ~t.item.c.removed)
-    .group_by(t.problem_set.c.id, t.attempt.c.set_id, t.attempt.c.account_id)
+    .group_by(t.attempt.c.set_id, t.attempt.c.account_id)
 )
 _ADJUSTED = select(t.adjustment).where(
     t.adjustment.c.set_id == t.attempt.c.set_id, t.adjustment.c.account_id == t.attempt.c.account_id
@@ -62,10 +64,11 @@ def scores(
 ) -> Mapping[int, Scores]:
     """By the account's id: one student's, or everybody's. Any id may be looked up."""
 
-    def rows(query: Select[*tuple[Any, ...]]) -> Sequence[Row[*tuple[Any, ...]]]:
+    def rows(query: Select[*tuple[Any, ...]]) -> Iterable[Row[*tuple[Any, ...]]]:
         if account_id is not None:
             query = query.where(query.selected_columns.account_id == account_id)
-        return connection.execute(query, {"course": course.id}).all()
+        # Holding a large class's rows all at once sets off a full garbage collection.
+        return connection.execute(query, {"course": course.id}).yield_per(100)
 
     found: dict[int, Scores] = defaultdict(lambda: Scores(dict.fromkeys(scheme.points)))
     points = cache(as_points)

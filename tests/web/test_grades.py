@@ -13,7 +13,7 @@ from quizapp.course.categories import list_categories
 from quizapp.course.courses import Role
 from quizapp.course.gradebook import gradebook
 from quizapp.course.policy import Reveal
-from quizapp.course.sets import get_set
+from quizapp.course.variants import retry
 from quizapp.web import grades
 from tests.course.classroom import LATE, NOW, right, wrong
 from tests.web.test_access import everything
@@ -246,8 +246,7 @@ def test_late_work_is_named_and_earns_late_credit(room, student):
 
 def test_every_fresh_variant_can_be_reviewed(room, teacher):
     set_policy(room, fresh_retry=True)
-    room.set = get_set(room.db, room.course, room.set.id, drafts=False)
-    room.submit(wrong())
+    retry(room.db, room.student, room.submit(wrong()).work.id, NOW)
     room.submit(right(room.open()))
     assert earned(room) == 6
     teacher.get(their_page(room))
