@@ -1,6 +1,9 @@
 """People's accounts and passwords."""
 
+import re
+import secrets
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
@@ -8,7 +11,7 @@ from typing import Any
 
 from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
-from sqlalchemy import Connection, Row, insert, select
+from sqlalchemy import Connection, Row, insert, select, update
 from sqlalchemy.exc import IntegrityError
 
 from quizapp.course import tables as t
@@ -17,6 +20,12 @@ from quizapp.course.refusals import NotFound, Refused
 from quizapp.course.text import alphabetical, folded, tidy
 
 PASSWORD_LENGTHS = range(8, 257)
+
+_PLACEHOLDER = "place "  # no username that is typed keeps a space
+_TAKEN = "That username is taken. If it is yours, sign in."
+_EMAIL = re.compile(
+    r"(?!.*=\?)[\w!#$%&'*+/=?^`{|}~-]+(\.[\w!#$%&'*+/=?^`{|}~-]+)*@[\w-]+(\.[\w-]+)+"
+)
 
 # Argon2id in 19 MiB, so that a class signing in at once fits a small server's memory.
 _HASHER = PasswordHasher(time_cost=2, memory_cost=19 * 1024, parallelism=1)
@@ -45,6 +54,11 @@ class Account:
     def is_administrator(self) -> bool:
         return self.rank is Rank.ADMINISTRATOR
 
+    @property
+    def is_placeholder(self) -> bool:
+        """It holds a rostered student's place until they use their invitation."""
+        return self.username.startswith(_PLACEHOLDER)
+
 
 @dataclass(frozen=True)
 class Newcomer:
@@ -72,13 +86,39 @@ def read_username(typed: str) -> str:
     return tidy(folded(tidy(typed, "username")), "username")
 
 
+def read_email(typed: str) -> str:
+    address = tidy(typed.replace("\u200b", "").replace("’", "'"), "email").lower()
+    if not _EMAIL.fullmatch(address):
+        raise Refused("This is not an email address like name@example.edu.", "email")
+    return address
+
+
 def add_account(connection: Connection, person: Newcomer, rank: Rank, now: datetime) -> Account:
     values = {**vars(person), "rank": rank, "created_at": now}
     try:
         added = connection.execute(insert(t.account).returning(t.account.c.id), values)
     except IntegrityError:
-        raise Refused("That username is taken. If it is yours, sign in.", "username") from None
+        raise Refused(_TAKEN, "username") from None
     return Account(added.scalar_one(), person.username, person.name, rank)
+
+
+def add_placeholders(connection: Connection, names: Sequence[str], now: datetime) -> list[int]:
+    """Accounts that nobody can sign in to. Returns their ids, in order."""
+    rows = [
+        {"name": name, "username": _PLACEHOLDER + secrets.token_hex(16), "rank": Rank.STUDENT}
+        for name in names
+    ]
+    adding = insert(t.account).values(created_at=now).returning(*t.account.c["username", "id"])
+    ids = {row.username: row.id for row in connection.execute(adding, rows)}
+    return [ids[row["username"]] for row in rows]
+
+
+def fill_placeholder(connection: Connection, account_id: int, person: Newcomer) -> Account:
+    try:
+        connection.execute(update(t.account).filter_by(id=account_id).values(vars(person)))
+    except IntegrityError:
+        raise Refused(_TAKEN, "username") from None
+    return Account(account_id, person.username, person.name, Rank.STUDENT)
 
 
 def hash_password(password: str) -> str:
@@ -109,10 +149,25 @@ def get_account(db: Database, account_id: int) -> Account:
     return account_from(row)
 
 
+def account_named(db: Database, username: str | None) -> Account:
+    """For whoever runs the site. With no username, its first administrator."""
+    wanted = t.account.c.rank == Rank.ADMINISTRATOR
+    if username is not None:
+        wanted = t.account.c.username == read_username(username)
+    with db.read() as connection:
+        row = connection.execute(ACCOUNTS.where(wanted).order_by(t.account.c.id)).first()
+    if row is None and username is None:
+        raise NotFound("the site has no administrator yet; `quizapp serve` prints a link for one")
+    if row is None:
+        raise NotFound(f"nobody has the username {username!r}")
+    return account_from(row)
+
+
 def search_accounts(db: Database, words: str) -> list[Account]:
     """Those whose name or username holds `words`; with no words, those who can teach."""
     wanted = alphabetical(words.strip()[:200])
-    query = ACCOUNTS if wanted else ACCOUNTS.where(t.account.c.rank != Rank.STUDENT)
+    people = ACCOUNTS.where(~t.account.c.username.startswith(_PLACEHOLDER))
+    query = people if wanted else people.where(t.account.c.rank != Rank.STUDENT)
     with db.read() as connection:
         everyone = [account_from(row) for row in connection.execute(query)]
     found = (one for one in everyone if wanted in alphabetical(f"{one.name} {one.username}"))

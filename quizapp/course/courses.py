@@ -6,7 +6,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import Row, bindparam, insert, select, update
+from sqlalchemy import Connection, Row, bindparam, insert, select, update
 
 from quizapp.course import tables as t
 from quizapp.course.accounts import Account
@@ -86,6 +86,19 @@ def set_joining(db: Database, course: Course, *, allowed: bool) -> None:
     join_code = _new_join_code() if allowed else None
     with db.write() as connection:
         connection.execute(update(t.course).filter_by(id=course.id).values(join_code=join_code))
+
+
+def lock_course(connection: Connection, course: Course) -> None:
+    """Makes changes to a course's people wait their turn, as SQLite does unasked."""
+    connection.execute(
+        select(t.course.c.id).filter_by(id=course.id).with_for_update(key_share=True)
+    )
+
+
+def get_course(db: Database, course_id: int) -> Course:
+    """For one whose id is stored. An id from a request goes through `membership`."""
+    with db.read() as connection:
+        return _course(connection.execute(select(t.course).filter_by(id=course_id)).one())
 
 
 def memberships(db: Database, account: Account) -> list[Membership]:

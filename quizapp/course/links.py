@@ -1,10 +1,12 @@
-"""One-time links: for the first administrator, a new instructor, or a forgotten password."""
+"""One-time links: how they are issued, found and spent, and those that make an instructor."""
 
 import hmac
 import secrets
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
+from typing import Any
 
 from sqlalchemy import Connection, delete, insert, select
 
@@ -16,29 +18,34 @@ from quizapp.course.accounts import (
     Rank,
     add_account,
     get_account,
-    hash_password,
 )
+from quizapp.course.courses import Course, get_course
 from quizapp.course.database import Database
 from quizapp.course.refusals import NotFound
-from quizapp.course.sign_ins import digest, replace_password
+from quizapp.course.sign_ins import digest
 
 INVITATION_LIFETIME = timedelta(days=7)
-RESET_LIFETIME = timedelta(days=1)
 
-_SPENT = "This link has been used or has expired. Sign in, or ask for a new link."
+SPENT = "This link has been used or has expired. Sign in, or ask for a new link."
 
 
 class Purpose(StrEnum):
     FIRST_ADMINISTRATOR = "first_administrator"
     INSTRUCTOR = "instructor"
+    STAFF = "staff"
+    STUDENT = "student"
     RESET = "reset"
+    ADDRESS = "address"
 
 
 @dataclass(frozen=True)
 class Link:
     token_hash: str
     purpose: Purpose
-    account: Account | None  # whose password it resets
+    account: Account | None  # whose password, place or address it is for
+    course: Course | None  # whose staff issued it
+    email: str | None  # where it was mailed, if nobody was shown it
+    post: Mapping[str, Any] | None
 
 
 def first_administrator_token(db: Database, secret: str) -> str | None:
@@ -56,59 +63,51 @@ def first_administrator_token(db: Database, secret: str) -> str | None:
 
 def invite_instructor(db: Database, now: datetime) -> str:
     with db.write() as connection:
-        return _issue(connection, Purpose.INSTRUCTOR, None, now + INVITATION_LIFETIME)
-
-
-def offer_reset(db: Database, account: Account, now: datetime) -> str:
-    """Replaces any earlier reset link. The old password works until the link is used."""
-    with db.write() as connection:
-        connection.execute(delete(t.link).where(t.link.c.account_id == account.id))
-        return _issue(connection, Purpose.RESET, account.id, now + RESET_LIFETIME)
+        return issue(connection, Purpose.INSTRUCTOR, now + INVITATION_LIFETIME)
 
 
 def find_link(db: Database, token: str, now: datetime) -> Link:
     with db.read() as connection:
         row = connection.execute(select(t.link).where(t.link.c.token_hash == digest(token))).first()
     if row is None or (row.expires_at and row.expires_at <= now):
-        raise NotFound(_SPENT)
+        raise NotFound(SPENT)
     account = get_account(db, row.account_id) if row.account_id else None
-    return Link(row.token_hash, Purpose(row.purpose), account)
+    course = get_course(db, row.course_id) if row.course_id else None
+    return Link(row.token_hash, Purpose(row.purpose), account, course, row.email, row.post)
 
 
 def accept_invitation(db: Database, link: Link, person: Newcomer, now: datetime) -> Account:
     """Makes the account. If that is refused, the link stays good."""
     rank = {Purpose.FIRST_ADMINISTRATOR: Rank.ADMINISTRATOR, Purpose.INSTRUCTOR: Rank.INSTRUCTOR}
     with db.write() as connection:
-        _spend(connection, link)
+        spend(connection, link, link.purpose)
         if link.purpose is Purpose.FIRST_ADMINISTRATOR and _has_administrator(connection):
-            raise NotFound(_SPENT)
+            raise NotFound(SPENT)
         return add_account(connection, person, rank[link.purpose], now)
 
 
-def reset_password(db: Database, link: Link, password: str) -> Account:
-    if link.account is None:
-        raise NotFound(_SPENT)
-    password_hash = hash_password(password)
-    with db.write() as connection:
-        _spend(connection, link)
-        replace_password(connection, link.account, password_hash)
-    return link.account
+def issue(connection: Connection, purpose: Purpose, end: datetime, **details: object) -> str:
+    return issue_many(connection, purpose, end, [details])[0]
 
 
-def _issue(connection: Connection, purpose: Purpose, account_id: int | None, end: datetime) -> str:
-    token = secrets.token_hex(16)
-    connection.execute(
-        insert(t.link).values(
-            token_hash=digest(token), purpose=purpose, account_id=account_id, expires_at=end
-        )
-    )
-    return token
+def issue_many(
+    connection: Connection, purpose: Purpose, end: datetime, details: Sequence[Mapping[str, object]]
+) -> list[str]:
+    """A token for each. Only its digest is stored, so it cannot be shown again."""
+    tokens = [secrets.token_hex(16) for _ in details]
+    rows = [
+        {**row, "token_hash": digest(token)} for row, token in zip(details, tokens, strict=True)
+    ]
+    if rows:
+        connection.execute(insert(t.link).values(purpose=purpose, expires_at=end), rows)
+    return tokens
 
 
-def _spend(connection: Connection, link: Link) -> None:
+def spend(connection: Connection, link: Link, purpose: Purpose) -> None:
     """Of several requests that race, only one deletes the row."""
-    if not connection.execute(delete(t.link).filter_by(token_hash=link.token_hash)).rowcount:
-        raise NotFound(_SPENT)
+    row = delete(t.link).filter_by(token_hash=link.token_hash, purpose=purpose)
+    if not connection.execute(row).rowcount:
+        raise NotFound(SPENT)
 
 
 def _has_administrator(connection: Connection) -> bool:

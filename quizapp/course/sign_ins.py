@@ -36,7 +36,7 @@ class TooManyGuesses(Refused):
     def __init__(self) -> None:
         super().__init__(
             f"Too many wrong passwords for this username. Wait {GUESS_MINUTES} minutes, "
-            "or ask the site's administrator for a reset link."
+            "or reset your password."
         )
 
 
@@ -81,9 +81,15 @@ def sign_out_everywhere(db: Database, account: Account) -> None:
         connection.execute(delete(t.sign_in).where(t.sign_in.c.account_id == account.id))
 
 
+def require_password(
+    db: Database, account: Account, password: str, field: str, now: datetime
+) -> None:
+    if _check_password(db, account.username, password, now) is None:
+        raise Refused("That is not your current password.", field)
+
+
 def change_password(db: Database, account: Account, old: str, new: str, now: datetime) -> None:
-    if _check_password(db, account.username, old, now) is None:
-        raise Refused("That is not your current password.", "current")
+    require_password(db, account, old, "current", now)
     password_hash = hash_password(new)
     with db.write() as connection:
         replace_password(connection, account, password_hash)
@@ -99,12 +105,18 @@ def replace_password(connection: Connection, account: Account, password_hash: st
     _forget_guesses(connection, account.username)
 
 
+def count_try(connection: Connection, key: str, now: datetime) -> int:
+    """How many there have been lately, with this one. A key with a space is nobody's username."""
+    stale = t.password_guess.c.since <= now - timedelta(minutes=GUESS_MINUTES)
+    connection.execute(delete(t.password_guess).where(stale))
+    tries: int = connection.scalar(_COUNT_GUESS, {"username_hash": digest(key), "now": now})
+    return tries
+
+
 def _check_password(db: Database, username: str, password: str, now: datetime) -> Account | None:
     # The guess is counted before it is checked, so parallel requests get no extra ones.
-    stale = t.password_guess.c.since <= now - timedelta(minutes=GUESS_MINUTES)
     with db.write() as connection:
-        connection.execute(delete(t.password_guess).where(stale))
-        guesses = connection.scalar(_COUNT_GUESS, {"username_hash": digest(username), "now": now})
+        guesses = count_try(connection, username, now)
         row = connection.execute(select(t.account).where(t.account.c.username == username)).first()
     if guesses > MAX_GUESSES:
         raise TooManyGuesses

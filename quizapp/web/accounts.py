@@ -1,14 +1,16 @@
-"""Signing in and out, one-time links, and one's own account."""
+"""Signing in and out, forgotten passwords, and one's own account."""
 
 import re
 
 from flask import Blueprint, flash, g, redirect, request, session
 
-from quizapp.course import links, sign_ins
-from quizapp.course.accounts import Newcomer, newcomer
+from quizapp.course import recovery, sign_ins
+from quizapp.course.accounts import Newcomer, newcomer, read_email, read_username
+from quizapp.course.links import Link
+from quizapp.course.refusals import Refused
 from quizapp.course.submissions import keep_draft
 from quizapp.course.work import own_work
-from quizapp.web import guard
+from quizapp.web import guard, outbox
 from quizapp.web.context import Reply, db, go, now, page, showing_refusal, typed, viewer
 from quizapp.web.sheet import typed_answers
 
@@ -64,26 +66,43 @@ def account() -> Reply:
             guard.sign_in(viewer())
             flash("Your password is changed, and your other devices are signed out.")
             return go(".account")
-    return page("accounts/account.html")
+    return _account_page()
 
 
-@pages.route("/welcome/<token>", methods=["GET", "POST"])
+@pages.post("/account/address")
+def set_address() -> Reply:
+    if not outbox.can_mail():
+        raise Refused("This site is not set up to send mail.")
+    with showing_refusal():
+        address = read_email(typed("email"))
+        sign_ins.require_password(db(), viewer(), typed("proof"), "proof", now())
+        claim_address(address)
+        return go(".account")
+    return _account_page()
+
+
+@pages.route("/forgotten-password", methods=["GET", "POST"])
 @guard.public
-def follow_link(token: str) -> Reply:
-    link = links.find_link(db(), token, now())
+def forgotten() -> Reply:
     if request.method == "POST":
         with showing_refusal():
-            if link.purpose is links.Purpose.RESET:
-                guard.sign_in(links.reset_password(db(), link, typed("password")))
-                flash("Your password is changed.")
-            else:
-                guard.sign_in(links.accept_invitation(db(), link, typed_newcomer(), now()))
-            return go("courses.home")
-    return page("accounts/link.html", link=link)
+            outbox.mail_resets(read_username(typed("username")))
+            return page("accounts/forgotten.html", asked=True)
+    return page("accounts/forgotten.html", asked=False)
+
+
+def claim_address(address: str, arrived_by: Link | None = None) -> None:
+    if token := recovery.claim_address(db(), viewer(), address, now(), arrived_by):
+        outbox.mail_proof(address, token)
+        flash(f"To confirm {address}, open the link that is being mailed there.")
 
 
 def typed_newcomer() -> Newcomer:
     return newcomer(typed("name"), typed("username"), typed("password"))
+
+
+def _account_page() -> Reply:
+    return page("accounts/account.html", address=recovery.proved_address(db(), viewer()))
 
 
 def _next_page() -> str:

@@ -2,7 +2,7 @@
 
 from flask import Blueprint, flash, request, url_for
 
-from quizapp.course import links, sign_ins
+from quizapp.course import links, recovery, sign_ins
 from quizapp.course.accounts import Account, get_account, search_accounts
 from quizapp.course.refusals import NotFound
 from quizapp.web.context import Reply, db, go, now, page, viewer
@@ -33,7 +33,9 @@ def invite() -> Reply:
 @pages.post("/accounts/<id:account_id>/reset")
 def offer_reset(account_id: int) -> Reply:
     account = get_account(db(), account_id)
-    return _link_page(links.offer_reset(db(), account, now()), links.RESET_LIFETIME.days, account)
+    return _link_page(
+        recovery.offer_reset(db(), account, now()), recovery.RESET_LIFETIME.days, account
+    )
 
 
 @pages.post("/accounts/<id:account_id>/revoke")

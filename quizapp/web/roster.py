@@ -1,13 +1,28 @@
-"""Joining a course, and the instructor's list of students."""
+"""Joining a course, and the staff's pages about its students."""
 
-from flask import Blueprint, flash, g, request
+from flask import Blueprint, flash, g, request, url_for
 
-from quizapp.course import courses, roster
+from quizapp.course import courses, invitations, places, recovery, roster, team
 from quizapp.course.refusals import NotFound, Refused
-from quizapp.course.staff import Right
-from quizapp.web import guard
+from quizapp.course.roster import Student
+from quizapp.course.staff import Right, their_student, their_students
+from quizapp.course.text import alphabetical
+from quizapp.exchange.roster_links import links_csv
+from quizapp.web import guard, outbox
 from quizapp.web.accounts import typed_newcomer
-from quizapp.web.context import Reply, db, go, now, page, showing_refusal, staff, typed, viewer
+from quizapp.web.context import (
+    Reply,
+    csv_download,
+    db,
+    go,
+    now,
+    page,
+    showing_refusal,
+    staff,
+    typed,
+    viewer,
+)
+from quizapp.web.wording import count
 
 pages = Blueprint("roster", __name__)
 
@@ -45,8 +60,26 @@ def join(code: str) -> Reply:
 
 @pages.get("/courses/<id:course_id>/students")
 def students(course_id: int) -> Reply:
-    course = staff(course_id, Right.MANAGE).course
-    return page("courses/students.html", course=course, students=roster.students(db(), course))
+    me = staff(course_id, Right.MARK)
+    everyone = their_students(db(), me)
+    words, section = request.args.get("q", "")[:200], request.args.get("section", "")
+    found = [one for one in everyone if _fits(one, words, section)]
+    mailings = invitations.mailings(db(), me.course, now())
+    return page(
+        "people/list.html",
+        course=me.course,
+        everyone=everyone,
+        enrolled=[one for one in found if not one.removed],
+        removed=[one for one in found if one.removed],
+        waiting=sum(one.waiting and not one.removed for one in everyone),
+        unmailed=len(invitations.unmailed(everyone, mailings)),
+        mailings=mailings,
+        sections=places.section_names(everyone),
+        words=words,
+        section=section,
+        colleagues=team.colleagues(db(), me.course),
+        invited=team.invited(db(), me.course, now()) if me.may(Right.MANAGE) else [],
+    )
 
 
 @pages.post("/courses/<id:course_id>/joining")
@@ -59,19 +92,88 @@ def set_joining(course_id: int) -> Reply:
     return go(".students", course_id=course_id)
 
 
+@pages.post("/courses/<id:course_id>/invitations.csv")
+def download_links(course_id: int) -> Reply:
+    issued = invitations.invite_waiting(db(), staff(course_id, Right.MANAGE), now())
+    links = ((student, outbox.shown_link(token)) for student, token in issued)
+    return csv_download(links_csv(links), "invitations.csv")
+
+
+@pages.post("/courses/<id:course_id>/invitations/mail")
+def mail_links(course_id: int) -> Reply:
+    queued = outbox.mail_invitations(staff(course_id, Right.MANAGE))
+    flash(f"Sending {count(queued, 'invitation')}. Reload this page to see how it goes.")
+    return go(".students", course_id=course_id)
+
+
+@pages.route("/courses/<id:course_id>/students/<id:account_id>/details", methods=["GET", "POST"])
+def edit(course_id: int, account_id: int) -> Reply:
+    me = staff(course_id, Right.MANAGE)
+    student = their_student(db(), me, account_id)
+    if request.method == "POST":
+        with showing_refusal():
+            fields = ("name", "student_id", "email", "login", "sections")
+            details = {field: typed(field) for field in fields}
+            places.edit_student(db(), me, student, now(), confirm=bool(typed("confirm")), **details)
+            flash("Saved.")
+            return go(".edit", course_id=course_id, account_id=account_id)
+    mailing = invitations.mailings(db(), me.course, now()).get(account_id)
+    return page("people/student.html", course=me.course, student=student, mailing=mailing)
+
+
+@pages.post("/courses/<id:course_id>/students/<id:account_id>/invitation")
+def invite(course_id: int, account_id: int) -> Reply:
+    me = staff(course_id, Right.MANAGE)
+    student = their_student(db(), me, account_id)
+    if typed("by") == "mail":
+        if not outbox.mail_invitations(me, student):
+            raise Refused(f"{student.name} has no address, or is not waiting for an invitation.")
+        flash(f"Sending an invitation to {student.email}.")
+        return go(".edit", course_id=course_id, account_id=account_id)
+    return page(
+        "accounts/issued_link.html",
+        heading="Invitation link",
+        advice=f"Give this to {student.name} alone. Whoever opens it takes their place.",
+        url=outbox.shown_link(invitations.invite_again(db(), me, student, now())),
+        days=invitations.LIFETIME.days,
+        back=url_for(".students", course_id=course_id),
+    )
+
+
+@pages.post("/courses/<id:course_id>/students/<id:account_id>/reset")
+def offer_reset(course_id: int, account_id: int) -> Reply:
+    me = staff(course_id, Right.MANAGE)
+    student = their_student(db(), me, account_id)
+    return page(
+        "accounts/issued_link.html",
+        heading="Password reset link",
+        advice=f"Give this to {student.name} alone. Whoever opens it chooses their password.",
+        url=outbox.shown_link(recovery.offer_student_reset(db(), me, student, now())),
+        days=recovery.RESET_LIFETIME.days,
+        back=url_for(".students", course_id=course_id),
+    )
+
+
 @pages.post("/courses/<id:course_id>/students/<id:account_id>/remove")
 def remove(course_id: int, account_id: int) -> Reply:
-    course = staff(course_id, Right.MANAGE).course
-    student = roster.get_student(db(), course, account_id)
-    roster.remove_student(db(), course, student, now())
+    me = staff(course_id, Right.MANAGE)
+    student = their_student(db(), me, account_id)
+    places.remove_student(db(), me, student, now())
     flash(f"{student.name} is removed. Their work is kept, and you can restore them below.")
     return go(".students", course_id=course_id)
 
 
 @pages.post("/courses/<id:course_id>/students/<id:account_id>/restore")
 def restore(course_id: int, account_id: int) -> Reply:
-    course = staff(course_id, Right.MANAGE).course
-    student = roster.get_student(db(), course, account_id)
-    roster.restore_student(db(), course, student)
+    me = staff(course_id, Right.MANAGE)
+    student = their_student(db(), me, account_id)
+    places.restore_student(db(), me, student, now())
     flash(f"{student.name} is back in the course, with their work.")
     return go(".students", course_id=course_id)
+
+
+def _fits(student: Student, words: str, section: str) -> bool:
+    if section and section not in student.sections:
+        return False
+    details = student.name, student.student_id, student.email, student.login, student.username
+    return not words or alphabetical(words.strip()) in alphabetical(" ".join(details))

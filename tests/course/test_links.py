@@ -3,7 +3,7 @@ from datetime import timedelta
 
 import pytest
 
-from quizapp.course import links, sign_ins
+from quizapp.course import links, recovery, sign_ins
 from quizapp.course.accounts import Account, Rank, newcomer
 from quizapp.course.refusals import NotFound, Refused
 from tests.course.classroom import NOW, PASSWORD, race
@@ -31,7 +31,7 @@ def test_invitation_outlives_a_taken_username_but_not_its_use(room):
 
 def test_links_lapse(room):
     invitation = links.invite_instructor(room.db, NOW)
-    replaced, reset = (links.offer_reset(room.db, room.student, NOW) for _ in range(2))
+    replaced, reset = (recovery.offer_reset(room.db, room.student, NOW) for _ in range(2))
     for token, days in [(invitation, 7), (reset, 1), (replaced, 0)]:
         with pytest.raises(NotFound):
             links.find_link(room.db, token, NOW + timedelta(days=days))
@@ -40,7 +40,7 @@ def test_links_lapse(room):
 def test_reset_ends_sign_ins_and_lifts_the_limit_on_guesses(room):
     token = sign_ins.start(room.db, room.student, NOW)
     race(lambda _: sign_ins.authenticate(room.db, "ada", "guess", NOW), threads=11)
-    link = links.find_link(room.db, links.offer_reset(room.db, room.student, NOW), NOW)
-    links.reset_password(room.db, link, PASSWORD)
+    link = links.find_link(room.db, recovery.offer_reset(room.db, room.student, NOW), NOW)
+    recovery.reset_password(room.db, link, PASSWORD)
     assert sign_ins.signed_in(room.db, token, NOW) is None
     assert sign_ins.authenticate(room.db, "ada", PASSWORD, NOW) == room.student
