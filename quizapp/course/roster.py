@@ -1,10 +1,10 @@
-"""A course's students: joining, leaving and listing."""
+"""A course's students: joining by code, and listing."""
 
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, Row, bindparam, func, insert, select, update
+from sqlalchemy import Connection, Row, bindparam, func, insert, select
 from sqlalchemy.exc import IntegrityError
 
 from quizapp.course import tables as t
@@ -84,21 +84,6 @@ def get_student(db: Database, course: Course, account_id: int) -> Student:
     if row is None:
         raise NotFound
     return _student(row)
-
-
-def remove_student(db: Database, course: Course, student: Student, now: datetime) -> None:
-    """Takes them out of the course and its gradebook. Their work is kept."""
-    _set_removed(db, course, student, now)
-
-
-def restore_student(db: Database, course: Course, student: Student) -> None:
-    _set_removed(db, course, student, None)
-
-
-def _set_removed(db: Database, course: Course, student: Student, at: datetime | None) -> None:
-    theirs = update(t.membership).filter_by(course_id=course.id, account_id=student.account_id)
-    with db.write() as connection:
-        connection.execute(theirs.values(removed_at=at))
 
 
 def _enrol(

@@ -30,8 +30,9 @@ _STAFF = re.compile(
 )
 _LEFT = re.compile(r"drop|withdr|wait|cancel", re.IGNORECASE)
 _FOOTER = re.compile(
-    r"(grand )?(totals?|count|average|mean|sum|end of|page \d|printed|generated|exported|report"
-    r"|source|notes?|\d+ (students|rows|records))\b|[-=_*#]",
+    r"(grand )?(total|totals|average|end of|page \d+|printed|generated|exported|class average"
+    r"|number of|\d+ (students|rows|records))\b|(count|mean|sum|source|notes?|report)( ?:|$)"
+    r"|[-=_*]{3}|# ",
     re.IGNORECASE,
 )
 _SUFFIX = re.compile(r"(jr|sr|ii|iii|iv)\.?", re.IGNORECASE)
@@ -90,9 +91,12 @@ def _not_a_student(cells: Cells, filled: list[str]) -> str | None:
         return "the test student"
     if words == ["points", "possible"]:
         return "the points possible"
-    if "@" in cells.get("email", ""):
+    named_apart = all(
+        re.search(r"[^\W\d]", cells.get(part, "")) for part in ("given_name", "surname")
+    )
+    if named_apart or "@" in cells.get("email", ""):
         return None
-    if _FOOTER.match(filled[0]) and not (filled[0].startswith("#") and len(filled) > 1):
+    if _FOOTER.match(filled[0]):
         return "a total or a note"
     if not words and not any(cells.get(field) for field in ("student_id", "email", "login")):
         return "it names nobody"

@@ -3,8 +3,9 @@
 from flask import Blueprint, flash, request, url_for
 
 from quizapp.course import links, recovery, sign_ins
-from quizapp.course.accounts import Account, get_account, search_accounts
+from quizapp.course.accounts import get_account, search_accounts
 from quizapp.course.refusals import NotFound
+from quizapp.web import outbox
 from quizapp.web.context import Reply, db, go, now, page, viewer
 
 pages = Blueprint("admin", __name__, url_prefix="/admin")
@@ -27,14 +28,27 @@ def people() -> Reply:
 
 @pages.post("/invitations")
 def invite() -> Reply:
-    return _link_page(links.invite_instructor(db(), now()), links.INVITATION_LIFETIME.days, None)
+    return page(
+        "accounts/issued_link.html",
+        heading="Instructor’s invitation",
+        advice="Give this to one instructor. Whoever opens it can make an account that teaches.",
+        url=outbox.shown_link(links.invite_instructor(db(), now())),
+        days=links.INVITATION_LIFETIME.days,
+        back=url_for(".people"),
+    )
 
 
 @pages.post("/accounts/<id:account_id>/reset")
 def offer_reset(account_id: int) -> Reply:
     account = get_account(db(), account_id)
-    return _link_page(
-        recovery.offer_reset(db(), account, now()), recovery.RESET_LIFETIME.days, account
+    return page(
+        "accounts/issued_link.html",
+        heading="Password reset link",
+        advice=f"Give this to {account.name} ({account.username}) alone. "
+        "Whoever opens it chooses the account’s password.",
+        url=outbox.shown_link(recovery.offer_reset(db(), account, now())),
+        days=recovery.RESET_LIFETIME.days,
+        back=url_for(".people"),
     )
 
 
@@ -44,8 +58,3 @@ def revoke(account_id: int) -> Reply:
     sign_ins.sign_out_everywhere(db(), account)
     flash(f"{account.name} is signed out on every device.")
     return go(".people")
-
-
-def _link_page(token: str, days: int, account: Account | None) -> Reply:
-    url = url_for("accounts.follow_link", token=token, _external=True)
-    return page("accounts/issued_link.html", url=url, days=days, account=account)

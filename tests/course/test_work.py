@@ -2,7 +2,7 @@ from datetime import timedelta
 
 import pytest
 
-from quizapp.course import roster
+from quizapp.course import places, roster
 from quizapp.course.policy import Reveal
 from quizapp.course.refusals import NotFound, Refused
 from quizapp.course.submissions import Outcome, submit
@@ -69,11 +69,11 @@ def test_practice_is_hidden_from_the_instructor(room):
 def test_removed_student_loses_access_but_not_work(room):
     work = room.submit(right(room.open())).work
     student = roster.get_student(room.db, room.course, room.student.id)
-    roster.remove_student(room.db, room.course, student, NOW)
+    places.remove_student(room.db, room.staff(), student, NOW)
     with pytest.raises(NotFound):
         own_work(room.db, room.student, work.id)
     with pytest.raises(Refused, match="removed"):
         roster.join(room.db, room.course, room.student, "", NOW)
 
-    roster.restore_student(room.db, room.course, student)
+    places.restore_student(room.db, room.staff(), student, NOW)
     assert room.open().earned == 6

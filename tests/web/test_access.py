@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from sqlalchemy import select
 
-from quizapp.course import links, roster, tables
+from quizapp.course import links, places, roster, tables
 from quizapp.course.accounts import Rank
 from quizapp.course.courses import Role, create_course
 from tests.course.classroom import NOW, wrong
@@ -57,7 +57,7 @@ def account_for(room, role):
         account = room.enrol(role)
         if role == "removed":
             student = roster.get_student(room.db, room.course, account.id)
-            roster.remove_student(room.db, room.course, student, NOW)
+            places.remove_student(room.db, room.staff(), student, NOW)
         return account
     if role.startswith(("assistant", "marker")):
         return room.hire(role, Role(role.split()[0]), "B" if "section B" in role else "A")

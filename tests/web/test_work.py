@@ -2,7 +2,7 @@ from datetime import timedelta
 
 import pytest
 
-from quizapp.course import roster, sign_ins, tables
+from quizapp.course import places, roster, sign_ins, tables
 from quizapp.engine import bank, display
 from tests.course.classroom import NOW, PASSWORD, flipped, right, wrong
 from tests.web.visitor import Visitor, boxes
@@ -102,7 +102,7 @@ def test_answers_to_a_set_that_has_closed_are_shown_as_not_counted(student, room
 
 def test_answers_from_a_removed_student_are_shown_back(student, room):
     ada = roster.get_student(room.db, room.course, room.student.id)
-    roster.remove_student(room.db, room.course, ada, NOW)
+    places.remove_student(room.db, room.staff(), ada, NOW)
     page = student.press(SUBMIT, boxes(TYPED))
     assert "not saved" in page.text and TYPED["w"] in page.text
 
