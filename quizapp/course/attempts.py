@@ -2,6 +2,7 @@
 
 import logging
 import secrets
+from collections.abc import Collection
 from contextlib import suppress
 from datetime import datetime, timedelta
 
@@ -46,12 +47,19 @@ def start(
 def finish(db: Database, student: Account, problem_set: ProblemSet, now: datetime) -> None:
     """Hands the attempt in. A timed one's drafts are counted, as if its time had run out."""
     timing = timing_on(db, problem_set.id, student.id)
-    if timing.attempt_id is None or not (timing.has_opened(now) and timing.has_finish):
-        raise Refused("There is nothing to finish.")
-    if timing.is_over(now):
-        close_if_expired(db, timing, now)
-    else:
+    if timing.may_finish(now):
         _close(db, timing, now, timed_out=False)
+    elif not (timing.attempt_id and timing.is_over(now)):
+        raise Refused("There is nothing to finish.")
+
+
+def drafted_items(db: Database, timing: Timing, now: datetime) -> Collection[int]:
+    """The items of a running timed attempt that hold saved answers."""
+    if timing.seconds_left(now) is None:
+        return ()
+    drafted = select(t.variant.c.item_id).filter_by(attempt_id=timing.attempt_id)
+    with db.read() as connection:
+        return connection.scalars(drafted.where(t.variant.c.draft_at.is_not(None))).all()
 
 
 def close_if_expired(db: Database, timing: Timing, now: datetime) -> bool:

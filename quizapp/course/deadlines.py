@@ -74,12 +74,6 @@ class Timing:
         return self.attempt_id is None and bool(self.policy.minutes or self.policy.access_code)
 
     @property
-    def has_finish(self) -> bool:
-        """Whether the student has anything to gain by saying that they have finished."""
-        verdicts = self.policy.as_applied(self.policy.verdicts)
-        return bool(self.policy.minutes) or verdicts is Reveal.WHEN_FINISHED
-
-    @property
     def handed_in(self) -> bool:
         return self.finished_at is not None and not self.timed_out
 
@@ -99,6 +93,12 @@ class Timing:
         if self.policy.minutes and self.started_at and ends_at and not self.is_over(now):
             return (ends_at - now).total_seconds()
         return None
+
+    def may_finish(self, now: datetime) -> bool:
+        """Only where there is something to gain by saying so."""
+        verdicts = self.policy.as_applied(self.policy.verdicts)
+        gains = bool(self.policy.minutes) or verdicts is Reveal.WHEN_FINISHED
+        return gains and bool(self.started_at) and self.has_opened(now) and not self.is_over(now)
 
     def awaits_closing(self, now: datetime) -> bool:
         timed = bool(self.policy.minutes and self.started_at)
@@ -124,11 +124,11 @@ class Timing:
             return finished
         if when is not Reveal.AFTER_DUE:
             return when is Reveal.AT_ONCE
-        # The latest that they could have worked, had they started at the last moment.
+        return self.release_at is not None and now > self.release_at
+
+    @property
+    def release_at(self) -> datetime | None:
+        """After the latest that they could have worked, had they started at the last moment."""
         last_start = _later(self.policy.ends_at, self.extension_due_at)
-        limits = (
-            last_start,
-            self.if_started(last_start).ends_at,
-            self.policy.release_at or last_start,
-        )
-        return all(limit is not None and now > limit for limit in limits)
+        own = _later(last_start, self.if_started(last_start).ends_at)
+        return _later(own, self.policy.release_at)

@@ -65,9 +65,7 @@ def submit(
 ) -> Receipt:
     """Whatever the outcome, the answers are committed before this returns."""
     while True:
-        work = own_work(db, account, variant_id)
-        if work.assignment is None:
-            check_may_practise(db, account.id, now)
+        work = _own_work(db, account, variant_id, now)
         answers = answers_to(work.variant, typed)
 
         if earlier := _repeated(work, answers):
@@ -91,7 +89,7 @@ def save(
     db: Database, account: Account, variant_id: int, typed: Mapping[str, str], now: datetime
 ) -> Receipt:
     """Keeps the boxes as they stand, at the cost of no try."""
-    work = own_work(db, account, variant_id)
+    work = _own_work(db, account, variant_id, now)
     answers = answers_to(work.variant, typed)
     if work.tries and work.tries[-1].answers == answers:
         return Receipt(Outcome.REPEATED, _drop_draft(db, work, now), work.tries[-1])
@@ -140,6 +138,13 @@ def storable(typed: str, most: int = MAX_WRITTEN_LENGTH) -> str:
     text = typed.strip().replace("\r\n", "\n")
     text = text if len(text) <= most else text[:most] + "…"
     return text.replace("\0", "\N{REPLACEMENT CHARACTER}")
+
+
+def _own_work(db: Database, account: Account, variant_id: int, now: datetime) -> Work:
+    work = own_work(db, account, variant_id)
+    if work.assignment is None:
+        check_may_practise(db, account.id, now)
+    return work
 
 
 def _repeated(work: Work, answers: Mapping[str, str]) -> Try | None:

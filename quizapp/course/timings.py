@@ -19,7 +19,7 @@ class AttemptRunning(Refused):
     """Something that could help with a timed attempt was asked for during one."""
 
     def __init__(self, course_id: int, set_id: int, title: str) -> None:
-        super().__init__(f"Practice is closed to you until you finish {title}, which is timed.")
+        super().__init__(f"Practice and other solutions are closed until you finish {title}.")
         self.course_id, self.set_id, self.title = course_id, set_id, title
 
 

@@ -6,6 +6,7 @@ from sqlalchemy.exc import InterfaceError, OperationalError, TimeoutError
 from werkzeug.exceptions import HTTPException
 
 from quizapp.course.refusals import NotFound, Refused
+from quizapp.course.timings import AttemptRunning
 from quizapp.web import accounts, work
 from quizapp.web.context import Reply, go, page
 from quizapp.web.guard import MAX_REQUEST_BYTES
@@ -37,6 +38,8 @@ def stale_form(_error: CSRFError) -> Reply:
             return work.ask_to_resubmit(request.view_args["variant_id"])
         except NotFound as error:
             return not_found(error)
+        except Refused as error:
+            return refused(error)
     return _failure(400, "Nothing was changed", f"{_STALE} Go back, reload it and try again.")
 
 
@@ -48,6 +51,11 @@ def not_found(error: NotFound) -> Reply:
 @pages.app_errorhandler(Refused)
 def refused(error: Refused) -> Reply:
     return _failure(409, "That cannot be done", str(error))
+
+
+@pages.app_errorhandler(AttemptRunning)
+def attempt_running(error: AttemptRunning) -> Reply:
+    return page("problems/shut.html", 409, running=error, kept=typed_answers())
 
 
 @pages.app_errorhandler(OperationalError)

@@ -3,6 +3,7 @@
 from flask import Blueprint
 
 from quizapp.course import progress, variants
+from quizapp.course.timings import check_may_practise
 from quizapp.web.bank import shelves
 from quizapp.web.context import Reply, db, go, now, page, viewer
 
@@ -11,6 +12,7 @@ pages = Blueprint("practice", __name__)
 
 @pages.get("/practice")
 def choose() -> Reply:
+    check_may_practise(db(), viewer().id, now())
     tallies = progress.practice_tallies(db(), viewer())
     return page("problems/practice.html", shelves=shelves(), tallies=tallies)
 

@@ -1,6 +1,7 @@
 """Runs the site on granian."""
 
 import errno
+import logging
 import multiprocessing
 import os
 import socket
@@ -9,18 +10,21 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from functools import partial
 from wsgiref.types import WSGIApplication
 
 from granian import Granian
 from granian.constants import Interfaces
 from granian.log import LogLevels
+from sqlalchemy.exc import SQLAlchemyError
 
 from quizapp.course.database import Database
 from quizapp.course.site import Site
 from quizapp.errors import QuizappError
 
 THREADS = 4  # in each worker, so that one wait for the disk or a password holds up nobody else
+CLOSING_SECONDS = 5  # between each worker's looks for timed attempts that have run out
 
 Loader = Callable[[], WSGIApplication]  # called in each worker
 
@@ -99,7 +103,21 @@ def _load_site(site: Site, demo: bool) -> WSGIApplication:
     # Imported here so that the supervising process carries neither Flask nor scipy.
     from quizapp.web.app import create_app
 
-    return create_app(Database(site.url), site.secret, demo=demo)
+    db = Database(site.url)
+    app = create_app(db, site.secret, demo=demo)
+    threading.Thread(target=_keep_closing_attempts, args=(db,), daemon=True).start()
+    return app
+
+
+def _keep_closing_attempts(db: Database) -> None:
+    from quizapp.course.attempts import close_expired
+
+    while True:
+        time.sleep(CLOSING_SECONDS)
+        try:
+            close_expired(db, datetime.now(UTC))
+        except SQLAlchemyError as error:  # nothing is lost by waiting for the next round
+            logging.getLogger(__name__).error("Timed attempts could not be closed: %s", error)
 
 
 def _exit_with_parent() -> None:

@@ -7,9 +7,11 @@ from itertools import islice
 from flask import request
 from markupsafe import Markup
 
+from quizapp.course.judging import VOIDED, is_pending
 from quizapp.course.refusals import NotFound
 from quizapp.course.submissions import storable
 from quizapp.engine import data, display, prose
+from quizapp.engine.answers import max_length
 from quizapp.engine.marks import Mark, Verdict
 from quizapp.engine.problem import Kind, Problem
 from quizapp.engine.variant import Variant
@@ -74,6 +76,11 @@ class Sheet:
         )
         return " ".join(rules + [display.FORMULA_HELP] * (Kind.FORMULA in kinds))
 
+    awaits_marking = staticmethod(is_pending)
+
+    def max_length(self, question: display.Question) -> int:
+        return max_length(self.problem.steps[question.name])
+
     def read_as(self, question: display.Question, mark: Mark) -> str:
         if question.kind is Kind.FORMULA:
             return Markup(display.echo_html(self.variant, question.name, mark.read_as))
@@ -91,8 +98,13 @@ class Sheet:
                 return Label("warn", "?", "Could not be read")
             case Verdict.BLANK:
                 return Label("plain", "–", "Not answered", explained=False)
+            case Verdict.PENDING:
+                return Label("plain", "…", "Awaiting marking", explained=False)
+            case Verdict.CORRECT if mark.reason == VOIDED:
+                return Label("good", "✓", "Full credit")
             case Verdict.CORRECT if mark.credit == 1:
-                return Label("good", "✓", "Correct", explained=False)
+                commented = question.kind is Kind.WRITTEN and bool(mark.reason)
+                return Label("good", "✓", "Correct", explained=commented)
             case Verdict.FOLLOWS if mark.credit:
                 return Label("follows", "→", "Follow-through credit")
             case _ if mark.credit:

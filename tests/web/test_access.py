@@ -134,7 +134,7 @@ def test_students_cannot_reach_a_draft(app, room, ids, student):
     assert "Secret exam" not in student.get(f"/courses/{room.course.id}").source
     for set_id in (draft.id, room.set.id):
         place = {**ids, "set_id": set_id, "item_id": draft.items[0].id}
-        assert student.get(url(app, "sets.open_problem", place)).status == 404
+        assert student.get(url(app, "attempts.open_problem", place)).status == 404
     assert student.get(url(app, "sets.show", {**ids, "set_id": draft.id})).status == 404
 
 

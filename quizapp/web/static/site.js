@@ -67,22 +67,27 @@ const answers = document.getElementById("answers");
 answers?.addEventListener("keydown", (event) => {
   if (event.key !== "Enter" || event.isComposing || !event.target.matches("input")) return;
   event.preventDefault();
-  const stops = all("input[name^=answer-], button[form=answers]");
+  const stops = all("[name^=answer-], button[form=answers]");
   stops.slice(stops.indexOf(event.target)).find((stop) => stop.name !== event.target.name).focus();
 });
 
 // What is typed but not sent outlives a reload or a visit to another page, within this tab.
 if (answers && !answers.querySelector("[readonly], input:disabled")) {
-  const boxes = all("input[name^=answer-]", answers);
-  const state = (text, checked) => boxes.map((box) => box[box.type === "text" ? text : checked]);
-  const served = JSON.stringify(state("defaultValue", "defaultChecked"));
+  const boxes = all("[name^=answer-]", answers);
+  const isText = (box) => box.type.startsWith("text");
+  const state = (text, checked) => boxes.map((box) => (isText(box) ? box[text].slice(0, 10000) : box[checked]));
+  const asServed = (values) => JSON.stringify(values.map((each) => each.trim?.() ?? each));
+  let served = asServed(state("defaultValue", "defaultChecked"));
   const kept = JSON.parse(sessionStorage.getItem(location.pathname));
   if (kept?.served === served) {
-    boxes.forEach((box, i) => (box[box.type === "text" ? "value" : "checked"] = kept.typed[i]));
+    boxes.forEach((box, i) => (box[isText(box) ? "value" : "checked"] = kept.typed[i]));
+    answers.toggleAttribute("data-restored", asServed(kept.typed) !== served);
   }
-  answers.addEventListener("input", () => {
-    const typed = state("value", "checked").map((each) => each.slice?.(0, 10000) ?? each);
-    sessionStorage.setItem(location.pathname, JSON.stringify({ served, typed }));
+  const keep = () => sessionStorage.setItem(location.pathname, JSON.stringify({ served, typed: state("value", "checked") }));
+  answers.addEventListener("input", keep);
+  answers.addEventListener("saved", () => {
+    served = asServed(state("value", "checked"));
+    keep();
   });
 }
 

@@ -9,7 +9,12 @@ ALLOWED = {
     "GET work.data": OWNER,
     "POST work.answer": OWNER,
     "POST work.solution": OWNER,
-    "GET sets.open_problem": STUDENTS,
+    "POST work.autosave": OWNER,
+    "POST work.retry": OWNER,
+    "GET attempts.open_problem": STUDENTS,
+    "POST attempts.start": STUDENTS,
+    "GET attempts.clock": STUDENTS,
+    "GET POST attempts.finish": STUDENTS,
 }
 
 

@@ -1,0 +1,81 @@
+"""A set as a student meets it: starting, its problems, the clock and finishing."""
+
+from flask import Blueprint, flash, jsonify, request
+
+from quizapp.course import attempts
+from quizapp.course.courses import Course, Role, course_as
+from quizapp.course.dealing import deal
+from quizapp.course.gradebook import report
+from quizapp.course.sets import ProblemSet, get_set
+from quizapp.course.timings import timing_on
+from quizapp.course.variants import NotStarted, open_item
+from quizapp.web.context import Reply, db, go, now, page, showing_refusal, typed, viewer
+
+pages = Blueprint("attempts", __name__, url_prefix="/courses/<id:course_id>/sets/<id:set_id>")
+
+
+def student_page(course: Course, problem_set: ProblemSet) -> Reply:
+    return _page("sets/studying.html", course, problem_set)
+
+
+@pages.post("/start")
+def start(course_id: int, set_id: int) -> Reply:
+    course, problem_set = _studied(course_id, set_id)
+    with showing_refusal():
+        attempts.start(db(), viewer(), problem_set, typed("code"), now())
+        return go("sets.show", course_id=course_id, set_id=set_id)
+    return student_page(course, problem_set)
+
+
+@pages.get("/items/<id:item_id>")
+def open_problem(course_id: int, set_id: int, item_id: int) -> Reply:
+    _, problem_set = _studied(course_id, set_id)
+    try:
+        variant_id = open_item(db(), viewer(), problem_set, problem_set.item(item_id), now())
+    except NotStarted:
+        return go("sets.show", course_id=course_id, set_id=set_id)
+    return go("work.show", variant_id=variant_id)
+
+
+@pages.get("/clock")
+def clock(course_id: int, set_id: int) -> Reply:
+    """Asked by the timer now and then, since staff may add time."""
+    _studied(course_id, set_id)
+    return jsonify(seconds_left=timing_on(db(), set_id, viewer().id).seconds_left(now()) or 0)
+
+
+@pages.route("/finish", methods=["GET", "POST"])
+def finish(course_id: int, set_id: int) -> Reply:
+    course, problem_set = _studied(course_id, set_id)
+    if request.method == "POST":
+        attempts.finish(db(), viewer(), problem_set, now())
+        flash("Your answers are handed in.")
+    elif timing_on(db(), set_id, viewer().id).may_finish(now()):
+        return _page("sets/finish.html", course, problem_set)
+    return go("sets.show", course_id=course_id, set_id=set_id)
+
+
+def _studied(course_id: int, set_id: int) -> tuple[Course, ProblemSet]:
+    course = course_as(db(), viewer(), course_id, Role.STUDENT)
+    return course, get_set(db(), course, set_id, drafts=False)
+
+
+def _page(template: str, course: Course, problem_set: ProblemSet) -> Reply:
+    student = viewer().id
+    timing = timing_on(db(), problem_set.id, student)
+    inside = timing.has_opened(now()) and not timing.needs_start
+    if inside:
+        attempts.close_if_expired(db(), timing, now())
+        # Merely looking at a set starts no attempt, unless the list itself must be drawn.
+        if timing.attempt_id or problem_set.pools or problem_set.policy.shuffle:
+            deal(db(), problem_set, student, now())
+    (mine,) = report(db(), course, student, [problem_set], now()).sets
+    return page(
+        template if inside else "sets/start.html",
+        course=course,
+        set=problem_set,
+        timing=timing,
+        report=mine,
+        drafted=attempts.drafted_items(db(), timing, now()),
+        now=now(),
+    )
