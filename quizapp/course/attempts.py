@@ -22,6 +22,7 @@ from quizapp.course.submissions import collect_draft
 from quizapp.course.text import folded
 from quizapp.course.timings import TIMED_ATTEMPTS, timing_of, timing_on
 from quizapp.course.work import any_work
+from quizapp.errors import QuizappError
 
 MAX_GUESSES = 10
 GUESS_MINUTES = 5
@@ -121,11 +122,19 @@ def _close(db: Database, timing: Timing, at: datetime, *, timed_out: bool) -> No
         )
     with db.read() as connection:
         drafted = connection.scalars(drafts).all()
-    uncounted = [each for each in drafted if collect_draft(db, any_work(db, each)).draft]
+    uncounted = [each for each in drafted if not _collected(db, each)]
     if timed_out:  # a save that landed meanwhile leaves it open, for the next round
         closing = closing.where(~drafts.where(t.variant.c.id.not_in(uncounted)).exists())
     with db.write() as connection:
         connection.execute(closing.values(finished_at=at, timed_out=timed_out))
+
+
+def _collected(db: Database, variant_id: int) -> bool:
+    try:
+        return collect_draft(db, any_work(db, variant_id)).draft is None
+    except QuizappError:  # a fault in the problem: the draft stays, where staff can see it
+        _log.exception("The draft of variant %s could not be marked", variant_id)
+        return False
 
 
 def _check_code(

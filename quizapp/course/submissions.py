@@ -168,7 +168,8 @@ def _judge(work: Work, answers: Mapping[str, str]) -> Marking:
         and before.verdict in (Verdict.CORRECT, Verdict.WRONG)
         and before.reason != VOIDED
     }
-    return replace(marking, steps={**marking.steps, **staff_marks})
+    capped = marking.capped and not any(each.credit for each in staff_marks.values())
+    return Marking({**marking.steps, **staff_marks}, capped)
 
 
 def _is_empty(marking: Marking, answers: Mapping[str, str]) -> bool:

@@ -10,7 +10,7 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import partial
 from wsgiref.types import WSGIApplication
 
@@ -115,7 +115,8 @@ def _keep_closing_attempts(db: Database) -> None:
     while True:
         time.sleep(CLOSING_SECONDS)
         try:
-            close_expired(db, datetime.now(UTC))
+            # A little behind the clock, so that answers sent at the last moment land first.
+            close_expired(db, datetime.now(UTC) - timedelta(seconds=2))
         except SQLAlchemyError as error:  # nothing is lost by waiting for the next round
             logging.getLogger(__name__).error("Timed attempts could not be closed: %s", error)
 

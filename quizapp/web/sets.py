@@ -4,17 +4,16 @@ from flask import Blueprint, flash, request
 
 from quizapp.course import copying, editing, library, pins, seats, sets
 from quizapp.course.categories import list_categories
-from quizapp.course.courses import Role, course_as, membership
+from quizapp.course.courses import membership
 from quizapp.course.extensions import MAX_DAYS
-from quizapp.course.gradebook import report
 from quizapp.course.points import read_points
 from quizapp.course.policy import PRESETS, Policy
 from quizapp.course.policy_form import as_typed, describe, read_policy, read_whole
 from quizapp.course.revisions import problem_of
 from quizapp.course.sets import ProblemSet
 from quizapp.course.staff import Right, Staff
-from quizapp.course.variants import open_item
 from quizapp.web import bank
+from quizapp.web.attempts import student_page
 from quizapp.web.context import Reply, db, go, now, page, showing_refusal, staff, typed, viewer
 
 pages = Blueprint("sets", __name__, url_prefix="/courses/<id:course_id>/sets")
@@ -41,16 +40,7 @@ def show(course_id: int, set_id: int) -> Reply:
     if member.teaches:
         return _staff_page(*staffed_set(course_id, set_id, Right.MARK))
     problem_set = sets.get_set(db(), member.course, set_id, drafts=False)
-    (mine,) = report(db(), member.course, viewer().id, [problem_set], now()).sets
-    return page("sets/studying.html", course=member.course, set=problem_set, report=mine, now=now())
-
-
-@pages.get("/<id:set_id>/items/<id:item_id>")
-def open_problem(course_id: int, set_id: int, item_id: int) -> Reply:
-    course = course_as(db(), viewer(), course_id, Role.STUDENT)
-    problem_set = sets.get_set(db(), course, set_id, drafts=False)
-    variant_id = open_item(db(), viewer(), problem_set, problem_set.item(item_id), now())
-    return go("work.show", variant_id=variant_id)
+    return student_page(member.course, problem_set)
 
 
 @pages.post("/<id:set_id>/publish")

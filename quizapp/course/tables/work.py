@@ -47,7 +47,7 @@ standing = Table(
     Column("tries_used", Integer, nullable=False),
     Column("score", Integer, nullable=False),  # in millionths, after penalties and late credit
     Column("solved", Boolean, nullable=False),
-    Column("pending", Boolean, nullable=False, default=False),  # a written answer awaits staff
+    Column("pending", Boolean, nullable=False, default=False, index=True),  # awaits staff
 )
 
 variant = Table(
@@ -99,7 +99,7 @@ grade = Table(
     Column("revision_id", ForeignKey("revision.id"), nullable=False),
     Column("marks", JSON, nullable=False),
     Column("score", Integer, nullable=False),  # in millionths
-    Column("pending", Boolean, nullable=False, default=False, index=True),  # awaits staff
+    Column("pending", Boolean, nullable=False, default=False),  # a written answer awaits staff
     Column("graded_by", ForeignKey("account.id")),  # none when marked on submission
     Column("reason", Text),
     Column("graded_at", Instant, nullable=False),
