@@ -134,7 +134,7 @@ def _check_tries(policy: Policy) -> None:
         raise Refused("With one try there is no retry. Allow more, or untick this.", "fresh_retry")
     if policy.tries > 1 and policy.verdicts is not Reveal.AT_ONCE:
         raise Refused(
-            "With verdicts hidden, further tries would only be a way to hedge between answers. "
+            "With verdicts hidden, students change their answers freely and the last count. "
             "Allow one try, or show verdicts after each.",
             "tries",
         )

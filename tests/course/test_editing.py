@@ -5,7 +5,7 @@ from decimal import Decimal
 import pytest
 from sqlalchemy import insert, select, update
 
-from quizapp.course import copying, editing, pins, sets, tables
+from quizapp.course import copying, editing, library, pins, sets, tables
 from quizapp.course.categories import list_categories
 from quizapp.course.gradebook import gradebook
 from quizapp.course.refusals import Refused
@@ -142,3 +142,18 @@ def test_copied_course_has_the_sets_as_drafts_at_the_same_hour_and_no_people(roo
     assert [item.pinned for item in copy.items] == [{}, {"alpha": 0.01}, {}]
     assert students(room.db, new) == []
     assert reread(room) == original
+
+
+def test_copied_course_uses_its_own_copies_of_the_courses_problems(room):
+    source = bank.entries()["t-test"].source
+    with room.db.write() as connection:
+        own_id = library.add_problem(connection, room.course)
+        saving = library.Saving(1, "Ours", source, None, "", 1, room.teacher.id, NOW)
+        library.add_revision(connection, own_id, saving)
+    room.edit({library.key_of(own_id): 3})
+
+    new = copying.copy_course(room.db, room.staff(), "Summer", "", 0, NOW)
+    (item,) = sets.list_sets(room.db, new, drafts=True)[0].items
+    assert library.offered(room.db, new)[item.problem].title == "Ours"
+    with pytest.raises(Refused, match="no longer on offer"):
+        room.edit({item.problem: 3})
