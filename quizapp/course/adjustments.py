@@ -51,9 +51,9 @@ def history(connection: Connection, course: Course, account_id: int | None) -> l
         select(
             *t.adjustment.c["account_id", "set_id", "item_id", "kind", "hundredths", "out_of"],
             t.adjustment.c.reason,
-            t.account.c.name,
+            t.account.c.name.label("by"),
             t.adjustment.c.at,
-            t.revision.c.title,
+            t.revision.c.title.label("item_title"),
         )
         .select_from(t.adjustment)
         .join(t.problem_set, t.problem_set.c.id == t.adjustment.c.set_id)
@@ -65,7 +65,7 @@ def history(connection: Connection, course: Course, account_id: int | None) -> l
     )
     if account_id is not None:
         query = query.where(t.adjustment.c.account_id == account_id)
-    return [Adjustment(*row) for row in connection.execute(query)]
+    return [Adjustment(**row._asdict()) for row in connection.execute(query)]
 
 
 def in_force(adjustments: Iterable[Adjustment]) -> dict[Place, Adjustment]:

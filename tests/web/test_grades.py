@@ -11,11 +11,14 @@ from sqlalchemy import insert, select, update
 from quizapp.course import tables as t
 from quizapp.course.categories import list_categories
 from quizapp.course.courses import Role
+from quizapp.course.dealing import deal
 from quizapp.course.gradebook import gradebook
 from quizapp.course.policy import Reveal
+from quizapp.course.sets import get_set
 from quizapp.course.variants import retry
 from quizapp.web import grades
 from tests.course.classroom import LATE, NOW, right, wrong
+from tests.course.faulty import ESSAY, MENDED, SOURCE, Faulty
 from tests.web.test_access import everything
 from tests.web.visitor import Visitor, boxes
 
@@ -262,3 +265,48 @@ def test_scores_stay_hidden_from_a_student_whose_extension_is_running(room, stud
         extension = {"set_id": room.set.id, "account_id": room.student.id, "due_at": LATE}
         connection.execute(insert(t.extension), extension)
     assert "37.5%" not in student.get(home(room)).text
+
+
+def test_review_keeps_the_text_key_and_mark_that_the_student_had(room, teacher):
+    quiz = Faulty(room)
+    work = quiz.answer(room.student, 0).work
+    url = f"{home(room)}/variants/{work.id}"
+    before = teacher.get(url).text
+    assert "A 90% interval" in before
+    assert "10 / 10" in before
+    quiz.revised(MENDED.replace("90%", "99%"))
+    assert teacher.get(url).text == before
+
+
+def test_review_says_who_regraded_and_why_and_an_override_is_still_exported(room, teacher):
+    quiz = Faulty(room)
+    work = quiz.answer(room.student, 1).work
+    adjust(teacher, room, "override", problem_set=quiz.set, points="8/10", reason="Paper")
+    quiz.apply(quiz.revised(MENDED))
+    text = teacher.get(f"{home(room)}/variants/{work.id}").text
+    assert "50%, on submission" in text
+    assert "100%, by teacher: A faulty key" in text
+    assert ",8,8,80.0" in teacher.get(f"{home(room)}/grades.csv").source
+
+
+def test_an_unmarked_written_answer_is_named_until_it_is_marked(room, teacher, student):
+    quiz = Faulty(room, SOURCE + ESSAY)
+    quiz.answer(room.student, 0, meaning="Most such intervals cover it.")
+    assert cells(teacher.get(f"{home(room)}/grades"))["Ada"][-1] == "5 to mark"
+    assert "Awaiting marking" in student.get(home(room)).text
+    quiz.mark(quiz.answers()[0], 100)
+    assert cells(teacher.get(f"{home(room)}/grades"))["Ada"][-1] == "10"
+
+
+def test_a_student_has_only_the_problems_that_their_pool_drew(app, room, teacher):
+    room.edit({"wald-p-value": 10, "t-test": 10})
+    with room.db.write() as connection:
+        pool = insert(t.pool).values(set_id=room.set.id, draws=1).returning(t.pool.c.id)
+        connection.execute(update(t.item).values(pool_id=connection.scalar(pool)))
+    assert "0 of 1 answered" in Visitor(app, room.student).get(home(room)).text
+    deal(room.db, get_set(room.db, room.course, room.set.id, drafts=False), room.student.id, NOW)
+    statuses = [
+        adjust(teacher, room, "override", item=item.id, points="7", reason="Oral").status
+        for item in room.set.items
+    ]
+    assert (sorted(statuses), earned(room)) == ([200, 422], 7)

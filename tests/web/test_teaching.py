@@ -57,8 +57,8 @@ def test_total_is_the_same_on_every_page_and_in_the_export(teacher, student, roo
     course = f"/courses/{room.course.id}"
     for path in (student.page.path, course, f"{course}/sets/{room.set.id}"):
         assert "6.67 / 10" in student.get(path).text
-    assert "Ada ada 6.67 6.67 66.7%" in teacher.follow("Gradebook").text
-    assert "Total: 6.67 / 10" in teacher.follow("Ada").text
+    assert "Ada ada 66.7% 6.67 / 10 6.67" in teacher.follow("Gradebook").text
+    assert "Total 6.67 / 10 points 66.7%" in teacher.follow("Ada").text
     assert "Ada,ada,,6.67,6.67,66.7" in teacher.get(f"{course}/grades.csv").source
 
 
