@@ -14,7 +14,7 @@ Rows = Sequence[Row[*tuple[Any, ...]]]
 
 _any_grade = t.grade.alias()
 _NEWEST = select(func.max(_any_grade.c.id)).where(_any_grade.c.submission_id == t.submission.c.id)
-# Times and JSON come as text: decoding them only to write them out would treble the time.
+# Times and JSON come as text, since most are decoded only to be written out again.
 _SUBMISSIONS = (
     select(
         t.attempt.c.account_id,

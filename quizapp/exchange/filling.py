@@ -60,10 +60,11 @@ def fill(sheet: LmsGradebook, plan: Plan, book: Gradebook, directory: Directory)
     changes: dict[tuple[int, int], str] = {}
     replaced, kept, unsaid, over = [], [], [], []
     for person, line in pairs:
+        who = named(line.student)
         for each in sets:
             column, points = plan[each.id], line.earned[each.id]
             place = (person.row, column.index)
-            old, case = sheet.cell(*place), f"{named(line.student)}: {each.title}"
+            old, case = sheet.cell(*place), f"{who}: {each.title}"
             excused_there = old.upper() == "EX"
             if each.id in line.scores.excused:
                 if not sheet.is_canvas:
@@ -75,7 +76,7 @@ def fill(sheet: LmsGradebook, plan: Plan, book: Gradebook, directory: Directory)
                     kept.append(f"{case}, {old}")
             elif read_number(old) != points:
                 changes[place] = _written(points, sheet)
-                if points > (column.maximum or each.points):
+                if points > (column.maximum or book.scheme.points[each.id]):
                     over.append(f"{case}, {points}")
             if place in changes and old not in ("", "-"):
                 replaced.append(f"{case}, {old} becomes {changes[place]}")

@@ -40,10 +40,11 @@ class Directory:
     """A whole course's enrolled students, by each of their identifiers."""
 
     def __init__(self, everyone: Iterable[Student]) -> None:
+        self.students = list(everyone)
         self._holders: dict[tuple[bool, str], dict[int, Student]] = defaultdict(dict)
-        for student in everyone:
+        for student in self.students:
             for key in Key:
-                if not student.removed and (value := key.of(student)):
+                if value := key.of(student):
                     self._holders[key.slot(value)][student.account_id] = student
 
     def holders(self, key: Key, value: str) -> list[Student]:

@@ -27,7 +27,7 @@ _BRIGHTSPACE_KEYS = {Key.ID: "OrgDefinedId", Key.LOGIN: "Username"}
 def as_canvas(book: Gradebook, directory: Directory) -> Export:
     """`ID` is Canvas's own number for a student, so it stays empty."""
     keys = (Key.ID, Key.LOGIN)
-    namesakes = Counter(folded(_canvas_name(line.student)) for line in book.lines)
+    namesakes = Counter(folded(_canvas_name(student)) for student in directory.students)
 
     def by_name(student: Student) -> bool:
         return namesakes[folded(_canvas_name(student))] == 1
@@ -75,13 +75,13 @@ def as_moodle(book: Gradebook, directory: Directory) -> Export:
     sent, notes = _addressed(book, directory, [key])
     titles = [f"{each.title} (out of {each.points})" for each in book.sets]
     rows: list[Sequence[Cell]] = [["First name", "Last name", _MOODLE_KEYS[key], *titles]]
-    capped = []
+    capped, full = [], book.scheme.points
     for line in sent.lines:
         cells: list[Cell] = []
         for each, points in zip(book.sets, _points(book, line), strict=True):
-            if isinstance(points, Decimal) and points > each.points:
+            if isinstance(points, Decimal) and points > full[each.id]:
                 capped.append(f"{named(line.student)}: {points} in {each.title}")
-                points = each.points
+                points = full[each.id]
             cells.append(points)
         rows.append([*split_name(line.student), key.of(line.student), *cells])
 

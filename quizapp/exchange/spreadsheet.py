@@ -20,8 +20,9 @@ def as_text(cell: str) -> str:
 def csv_text(rows: Iterable[Sequence[Cell]], *, ending: str = "\r\n", quoted: bool = False) -> str:
     """None is written as an empty cell."""
     text = io.StringIO()
-    quoting = csv.QUOTE_ALL if quoted else csv.QUOTE_MINIMAL
-    csv.writer(text, lineterminator=ending, quoting=quoting).writerows(
+    csv.writer(
+        text, lineterminator=ending, quoting=csv.QUOTE_ALL if quoted else csv.QUOTE_MINIMAL
+    ).writerows(
         [as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
     )
     return text.getvalue()

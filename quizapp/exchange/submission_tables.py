@@ -2,8 +2,9 @@
 
 import codecs
 import json
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from quizapp.course.courses import Course
 from quizapp.course.database import Database
@@ -40,12 +41,13 @@ def submission_table(
     lines = _step_lines if by_step else _submission_lines
     yield codecs.BOM_UTF8 + f"{TABLES[table]}\r\n".encode()
     for problem_set in list_sets(db, course, drafts=True):
-        items = (*problem_set.items, *problem_set.removed_items)
-        what = {item.id: _cells(problem_set.title, item.problem) for item in items}
+        # The default serves an item that is added during the download.
+        what: dict[int, str] = defaultdict(partial(_cells, problem_set.title, ""))
+        for item in (*problem_set.items, *problem_set.removed_items):
+            what[item.id] = _cells(problem_set.title, item.problem)
         for rows in submission_batches(db, problem_set.id, list(who), marks=by_step):
-            known = [row for row in rows if row[1] in what]  # an item may be added meanwhile
-            if known:
-                yield "".join(lines(known, who, what)).encode()
+            if rows:
+                yield "".join(lines(rows, who, what)).encode()
 
 
 def _submission_lines(rows: Rows, who: dict[int, str], what: dict[int, str]) -> Iterator[str]:
