@@ -22,7 +22,5 @@ def csv_text(rows: Iterable[Sequence[Cell]], *, ending: str = "\r\n", quoted: bo
     text = io.StringIO()
     csv.writer(
         text, lineterminator=ending, quoting=csv.QUOTE_ALL if quoted else csv.QUOTE_MINIMAL
-    ).writerows(
-        [as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
-    )
+    ).writerows([as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
     return text.getvalue()
