@@ -69,7 +69,7 @@ def piles(db: Database, staff: Staff) -> list[Pile]:
     unmarked = (
         select(t.standing.c.item_id, t.attempt.c.account_id)
         .join_from(t.standing, t.attempt)
-        .where(t.standing.c.item_id.in_(ids), t.standing.c.pending)
+        .where(t.standing.c.pending == true())  # of any course: few rows, by their index
     )
     has_marks = select(t.written_mark).where(t.written_mark.c.item_id == t.item.c.id).exists()
     with db.read() as connection:
