@@ -37,12 +37,12 @@ class Flag:
 _FLAGS = (
     select(
         *t.flag.c["id", "variant_id"],
-        t.variant.c.account_id,
-        *t.problem_set.c["id", "title"],
-        t.item.c.id,
+        *t.variant.c["account_id", "item_id"],
+        t.item.c.set_id,
+        t.problem_set.c.title.label("set_title"),
         t.revision.c.title,
         *t.flag.c["note", "raised_at", "reply"],
-        t.account.c.name,
+        t.account.c.name.label("resolver"),
         t.flag.c.resolved_at,
     )
     .select_from(t.flag)
@@ -118,4 +118,4 @@ def resolve(db: Database, staff: Staff, flag_id: int, typed: str, now: datetime)
 
 
 def _flags(connection: Connection, which: ColumnElement[bool]) -> list[Flag]:
-    return [Flag(*row) for row in connection.execute(_FLAGS.where(which))]
+    return [Flag(**row._asdict()) for row in connection.execute(_FLAGS.where(which))]
