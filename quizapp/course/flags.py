@@ -26,6 +26,7 @@ class Flag:
     set_id: int
     set_title: str
     item_id: int
+    removed: bool  # from its set
     title: str
     note: str
     raised_at: datetime
@@ -38,7 +39,7 @@ _FLAGS = (
     select(
         *t.flag.c["id", "variant_id"],
         *t.variant.c["account_id", "item_id"],
-        t.item.c.set_id,
+        *t.item.c["set_id", "removed"],
         t.problem_set.c.title.label("set_title"),
         t.revision.c.title,
         *t.flag.c["note", "raised_at", "reply"],

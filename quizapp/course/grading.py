@@ -19,7 +19,7 @@ _STANDS = ~(
     .exists()
 )
 GRADED = (
-    select(*t.submission.c["id", "variant_id", "answers"], t.grade.c.marks)
+    select(*t.submission.c["id", "variant_id", "answers", "blind"], t.grade.c.marks)
     .select_from(t.variant.join(t.submission).join(t.grade))
     .where(_STANDS)
     .order_by(t.submission.c.id)

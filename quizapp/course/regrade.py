@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from decimal import Decimal
 from typing import Any
@@ -188,7 +188,15 @@ def _remark(
     earlier: list[Marking] = []
     changed = {}
     for each in tries:
-        marking = judge(variant, each.answers, change.problem_set.policy, change.voided, earlier)
+        seen = () if each.blind else earlier  # even if the set shows its verdicts now
+        marking = judge(variant, each.answers, change.problem_set.policy, change.voided, seen)
+        steps = {  # as when a draft is taken at closing
+            step: replace(mark, verdict=Verdict.BLANK)
+            if mark.verdict is Verdict.UNREADABLE
+            else mark
+            for step, mark in marking.steps.items()
+        }
+        marking = replace(marking, steps=steps)
         for step in [s for s, mark in marking.steps.items() if mark.verdict is Verdict.PENDING]:
             if given := marks.get((each.variant_id, step, each.answers[step])):
                 marking = written.with_mark(marking, step, given.percent, given.comment)

@@ -63,13 +63,15 @@ def answer(course_id: int, submission_id: int, step: str) -> Reply:
 
     this = written.their_answer(db(), marker, item, submission_id, step)
     theirs = written.their_answers(db(), marker, item)
-    variant = work_in_course(db(), marker.course, this.variant_id).variant
+    work = work_in_course(db(), marker.course, this.variant_id)
+    variant = work.variant
     return page(
         "marking/answer.html",
         course=marker.course,
         set=problem_set,
         item=item,
         answer=this,
+        work=work,
         student=their_student(db(), marker, this.account_id),
         statement_html=statement_html(variant),
         line=next(line for line in work_out(variant) if line.name == step),

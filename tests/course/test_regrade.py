@@ -1,12 +1,14 @@
 import pytest
 from sqlalchemy import select
 
-from quizapp.course import library, regrade, tables
+from quizapp.course import attempts, library, regrade, tables
 from quizapp.course.overrides import override
+from quizapp.course.policy import Reveal
 from quizapp.course.refusals import Refused
 from quizapp.course.regraded import regraded
 from quizapp.course.roster import get_student
-from tests.course.classroom import NOW, flipped, race, right, wrong
+from quizapp.course.submissions import save
+from tests.course.classroom import LATE, NOW, flipped, race, right, wrong
 from tests.course.faulty import ESSAY, MENDED, SOURCE, Faulty
 
 CHOICE = """
@@ -84,6 +86,22 @@ def test_regrade_with_nothing_changed_writes_nothing(room, quiz, pair):
         same = regrade.to_revision(room.db, room.set, item, item.revision)
         assert not quiz.apply(same, lower=True).remarked
     assert rows(room) == before
+
+
+def test_exam_answers_are_replayed_as_they_were_taken(room):
+    room.edit(minutes=30, verdicts=Reveal.AFTER_DUE)
+    attempts.start(room.db, room.student, room.set, "", NOW)
+    answers = right(room.open())
+    for typed in (flipped(answers), answers):  # no second guess, with no verdict seen
+        room.submit(typed)
+    save(room.db, room.student, room.open().id, {**answers, "w": "about two"}, NOW)
+    attempts.close_expired(room.db, LATE)
+    assert room.count(tables.submission) == 3
+
+    room.edit(verdicts=Reveal.AT_ONCE)
+    item = room.set.items[0]
+    change = regrade.to_revision(room.db, room.set, item, item.revision)
+    assert not regrade.preview(room.db, change).remarked
 
 
 def test_override_survives_a_regrade(room, quiz, pair):
