@@ -6,13 +6,14 @@ import sys
 from dataclasses import asdict
 from pathlib import Path
 
-from benchmarks import engine, pages
+from benchmarks import engine, pages, term
 from quizapp.engine import bank
 
 os.environ.pop("QUIZAPP_DATABASE_URL", None)  # never load a real site's database
-parts = sys.argv[1:] or ["engine", "pages"]
-if unknown := set(parts) - {"engine", "pages"}:
-    sys.exit(f"the benchmarks are engine and pages, not {', '.join(unknown)}")
+PARTS = ("engine", "pages", "term")
+parts = sys.argv[1:] or PARTS
+if unknown := set(parts) - set(PARTS):
+    sys.exit(f"the benchmarks are {', '.join(PARTS)}; not {', '.join(unknown)}")
 
 results: dict[str, object] = {}
 if "engine" in parts:
@@ -20,4 +21,6 @@ if "engine" in parts:
     results["engine"] = {id: {k: asdict(v) for k, v in row.items()} for id, row in timings.items()}
 if "pages" in parts:
     results |= pages.run()
+if "term" in parts:
+    results["term"] = {timing.name: asdict(timing) for timing in term.run()}
 Path(__file__).with_name("results.json").write_text(json.dumps(results, indent=2) + "\n")

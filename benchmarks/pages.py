@@ -1,10 +1,6 @@
 """Times the real `quizapp serve` over HTTP, against bare Flask routes in the same run."""
 
-import re
-import subprocess
-import sys
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from decimal import Decimal
@@ -12,13 +8,10 @@ from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
-from flask import Flask, session
-from flask.sessions import SecureCookieSessionInterface
-from flask_wtf.csrf import generate_csrf
-
 from benchmarks import baseline
 from benchmarks.load import Visit, per_second
-from quizapp.course.accounts import Account, Rank, add_account, newcomer
+from benchmarks.server import cookie_of, serving, signed_in
+from quizapp.course.accounts import Rank, add_account, newcomer
 from quizapp.course.courses import create_course
 from quizapp.course.database import Database
 from quizapp.course.policy import Policy
@@ -29,7 +22,6 @@ from quizapp.course.variants import open_item
 from quizapp.course.work import own_work
 from quizapp.engine.marking import mark
 from quizapp.engine.simulated import careless, honest, mistaken
-from quizapp.web import guard
 from quizapp.web.app import create_app
 
 STUDENTS = 1000
@@ -50,7 +42,7 @@ def run() -> dict[str, float]:
         visits = _simulated_class(Path(folder) / "site")
         view, write = _baseline_rates(Path(folder) / "baseline.sqlite3")
 
-        with _serving("quizapp", "serve", "--data", f"{folder}/site", "--port", "0") as port:
+        with serving("quizapp", "serve", "--data", f"{folder}/site", "--port", "0") as port:
             per_second(port, visits.view[:500])  # warms both workers
             rates = {
                 "view": (per_second(port, visits.view), view),
@@ -79,15 +71,13 @@ def _simulated_class(folder: Path) -> Visits:
         course = create_course(db, teacher, "Simulated", "SIM", "UTC", now)
         problem_set = save_set(db, course, "Set", Policy(), dict.fromkeys(PROBLEMS, Decimal(10)))
         publish(db, problem_set, now)
-        grades = Visit(
-            _signed_in(app, teacher)[0], f"/courses/{course.id}/grades", b"Simulated 999"
-        )
+        grades = Visit(signed_in(app, teacher)[0], f"/courses/{course.id}/grades", b"Simulated 999")
         visits.gradebook.extend([grades] * 5)
 
         for number in range(STUDENTS):
             person = newcomer(f"Simulated {number}", f"simulated{number}", None)
             student = join_as_newcomer(db, course, person, "", now)
-            cookie, form = _signed_in(app, student)
+            cookie, form = signed_in(app, student)
             for problem in rng.sample(PROBLEMS, 2):
                 visits.new_variant.append(Visit(cookie, f"/practice/{problem}", b"Submit", form))
             for item in problem_set.items:
@@ -103,37 +93,11 @@ def _simulated_class(folder: Path) -> Visits:
     return visits
 
 
-def _signed_in(app: Flask, account: Account) -> tuple[str, dict[str, str]]:
-    """A cookie and its CSRF field, with no password to hash."""
-    with app.test_request_context():
-        guard.sign_in(account)
-        form = {"csrf_token": generate_csrf()}
-        return _cookie(app, dict(session)), form
-
-
-def _cookie(app: Flask, contents: dict[str, object]) -> str:
-    serializer = SecureCookieSessionInterface().get_signing_serializer(app)
-    assert serializer
-    return f"{app.config['SESSION_COOKIE_NAME']}={serializer.dumps(contents)}"
-
-
 def _baseline_rates(file: Path) -> tuple[float, float]:
     app = baseline.create_app(file)
-    cookies = [_cookie(app, {"id": id}) for id in range(baseline.ROWS)]
+    cookies = [cookie_of(app, {"id": id}) for id in range(baseline.ROWS)]
     views = [Visit(cookie, "/", b"Question") for cookie in cookies]
     writes = [Visit(cookie, "/", b"Question", {"answer": "1.96"}) for cookie in cookies]
-    with _serving("benchmarks.baseline", str(file)) as port:
+    with serving("benchmarks.baseline", str(file)) as port:
         per_second(port, views)
         return per_second(port, views * 15), per_second(port, writes * 5)
-
-
-@contextmanager
-def _serving(module: str, *arguments: str) -> Iterator[int]:
-    """The port of a server, which announces its address in its first line."""
-    command = [sys.executable, "-m", module, *arguments]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            assert server.stdout
-            yield int(re.findall(r"http://\S+:(\d+)", server.stdout.readline())[0])
-        finally:
-            server.terminate()

@@ -19,7 +19,8 @@ def test_both_pages_explain_the_classs_mistakes(room, teacher, urls):
     room.enrol("<b>Bo</b>")
     course, one_set = map(teacher.get, urls)
     assert f"{ONE_TAIL.title} 1 of 2 {ONE_TAIL.explanation}" in course.text
-    assert f"Two-sided p -value {ONE_TAIL.title} 1 of 1 {ONE_TAIL.explanation}" in one_set.text
+    assert f"-value {ONE_TAIL.title} 1 of 1 {ONE_TAIL.explanation}" in one_set.text
+    assert one_set.html.h4.text.startswith("Two-sided")
     for page in (course, one_set):
         assert [link.text for link in page.html.select(".absentees a")] == ["<b>Bo</b>"]
 

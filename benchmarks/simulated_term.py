@@ -1,0 +1,192 @@
+"""Fills a database with a term's work: a few simulated students' real tries, copied to the rest."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from decimal import Decimal
+from itertools import cycle, islice
+from random import Random
+
+from sqlalchemy import Column, ColumnElement, Table, func, insert, select, true
+
+from quizapp.course import attempts, categories, extensions, flags, library, overrides, roster, sets
+from quizapp.course import tables as t
+from quizapp.course.accounts import Account, Rank, add_account, newcomer
+from quizapp.course.courses import Role, create_course
+from quizapp.course.database import Database
+from quizapp.course.policy import Policy
+from quizapp.course.sets import Item, ProblemSet
+from quizapp.course.staff import Right, Staff, staff_with
+from quizapp.course.submissions import submit
+from quizapp.course.variants import open_item
+from quizapp.course.work import own_work
+from quizapp.engine import bank
+from quizapp.engine.marking import mark
+from quizapp.engine.simulated import careless, honest, mistaken
+
+STUDENTS, SETS, ITEMS, TRIES = 1000, 30, 5, 2
+ORIGINALS = 10  # the students whose answers are really submitted and marked
+SECTIONS = 6
+
+# Each table's first column is its own id, or that of an earlier table.
+_WORK = (t.attempt, t.standing, t.variant, t.submission, t.grade, t.mistake_made)
+_KEY = 'formula = "2 * t_sf(abs(t), n - 1)"'
+_FAULTY_KEY = 'formula = "2 * t_sf(abs(t), n - 3)"'
+_WRITTEN = """
+[steps.meaning]
+ask = "What does the p-value mean?"
+kind = "written"
+why = "It is the probability, under the null hypothesis, of a statistic at least this extreme."
+"""
+
+
+@dataclass(frozen=True)
+class Term:
+    staff: Staff
+    assistant: Account
+    last_set: ProblemSet  # a timed one
+    faulty: Item  # in the last set; a mended revision is waiting
+    written: Item  # in the last set; nobody has marked it
+
+
+def simulate(db: Database, now: datetime) -> Term:
+    rng, start = Random(1), now - timedelta(days=3 * SETS + 5)
+    with db.write() as connection:
+        person = newcomer("Teacher", "teacher", None)
+        teacher = add_account(connection, person, Rank.ADMINISTRATOR, start)
+    course = create_course(db, teacher, "Simulated", "SIM", "UTC", start)
+    staff = staff_with(db, teacher, course.id, Right.MANAGE)
+    accounts = _enrol(db, staff, start)
+    homework = categories.save_category(db, staff, "Homework", "60", "2", start)
+    quizzes = categories.save_category(db, staff, "Quizzes", "40", "0", start)
+
+    t_test = bank.entries()["t-test"].source
+    assert _KEY in t_test
+    with db.write() as connection:
+        faulty, written = (library.add_problem(connection, course) for _ in range(2))
+    _revise(db, staff, faulty, 1, t_test.replace(_KEY, _FAULTY_KEY), start)
+    _revise(db, staff, written, 1, t_test + _WRITTEN, start)
+    problems = [*islice(cycle(bank.entries()), SETS * ITEMS - 2)]
+    problems += map(library.key_of, (faulty, written))
+
+    for number in range(SETS):
+        at, is_quiz = start + timedelta(days=3 * number), number % 5 == 4
+        policy = Policy(due_at=at + timedelta(days=2), minutes=60 if is_quiz else None)
+        points = dict.fromkeys(problems[number * ITEMS :][:ITEMS], Decimal(10))
+        category = quizzes if is_quiz else homework
+        draft = sets.save_set(db, course, f"Set {number + 1}", policy, points, category.id)
+        sets.publish(db, draft, at)
+        problem_set = sets.get_set(db, course, draft.id, drafts=False)
+
+        before = _last_ids(db)
+        for student in accounts[:ORIGINALS]:
+            _work_through(db, student, problem_set, at, rng)
+        _copy_work(db, before, accounts)
+        _make_exceptions(db, staff, problem_set, rng.sample(accounts, 4), at)
+
+    _revise(db, staff, faulty, 2, t_test, now)
+    return Term(staff, _hire(db, staff, now), problem_set, *problem_set.items[-2:])
+
+
+def _enrol(db: Database, staff: Staff, now: datetime) -> list[Account]:
+    with db.write() as connection:
+        people = (newcomer(f"Simulated {n}", f"simulated{n}", None) for n in range(STUDENTS))
+        accounts = [add_account(connection, person, Rank.STUDENT, now) for person in people]
+        places = [
+            {
+                "course_id": staff.course.id,
+                "account_id": account.id,
+                "role": Role.STUDENT,
+                "student_id": f"{number:07}",
+                "login": account.username,
+                "email": f"{account.username}@example.edu",
+                "sections": [f"S{number % SECTIONS + 1}"],
+                "rostered": True,
+                "joined_at": now,
+            }
+            for number, account in enumerate(accounts)
+        ]
+        connection.execute(insert(t.membership), places)
+    return accounts
+
+
+def _hire(db: Database, staff: Staff, now: datetime) -> Account:
+    post = {
+        "course_id": staff.course.id,
+        "role": Role.ASSISTANT,
+        "student_id": "",
+        "joined_at": now,
+    }
+    with db.write() as connection:
+        account = add_account(connection, newcomer("Assistant", "ta", None), Rank.STUDENT, now)
+        connection.execute(insert(t.membership).values(account_id=account.id, **post))
+    return account
+
+
+def _revise(db: Database, staff: Staff, own_id: int, number: int, text: str, at: datetime) -> None:
+    saving = library.Saving(number, f"Own {own_id}", text, None, "", 1, staff.account.id, at)
+    with db.write() as connection:
+        library.add_revision(connection, own_id, saving)
+
+
+def _work_through(
+    db: Database, student: Account, problem_set: ProblemSet, at: datetime, rng: Random
+) -> None:
+    """Every item gets a faulty try, and then another that is more often right."""
+    attempts.start(db, student, problem_set, "", at)
+    for item in problem_set.items:
+        work = own_work(db, student, open_item(db, student, problem_set, item, at))
+        while len(work.tries) < TRIES:
+            is_last = len(work.tries) == TRIES - 1
+            answers = rng.choice([mistaken, mistaken, careless] + [honest] * 5 * is_last)(
+                work.variant, rng
+            )
+            answers["meaning"] = "How surprising these data would be if the null were true."
+            if is_last or mark(work.variant, answers).score < 1:
+                work = submit(db, student, work.id, answers, at).work
+                assert len(work.tries) == TRIES or not work.closed(at)
+    if problem_set.policy.minutes:
+        attempts.finish(db, student, problem_set, at)
+
+
+def _last_ids(db: Database) -> dict[Table, int]:
+    with db.read() as connection:
+        numbered = (table for table in _WORK if "id" in table.c)
+        return {each: connection.scalar(select(func.max(each.c.id))) or 0 for each in numbered}
+
+
+def _copy_work(db: Database, before: Mapping[Table, int], accounts: Sequence[Account]) -> None:
+    """Repeats the rows added since `before` for each further group of students, under new ids."""
+    strides = {table: last - before[table] for table, last in _last_ids(db).items()}
+    strides[t.account] = ORIGINALS
+    first = accounts[0].id
+    copy = t.account.c.id - first  # the accounts' ids are consecutive, so they serve to count
+    wanted = t.account.c.id.between(first + 1, first + STUDENTS // ORIGINALS - 1)
+
+    def owner(column: Column[int]) -> Table:
+        return next((key.column.table for key in column.foreign_keys), column.table)
+
+    def shifted(column: Column[int]) -> ColumnElement[int]:
+        is_id = (column.name == "id" or column.foreign_keys) and owner(column) in strides
+        return column + copy * strides[owner(column)] if is_id else column
+
+    with db.write() as connection:
+        for table in _WORK:
+            rows = (
+                select(*map(shifted, table.c))
+                .join_from(t.account, table, true())
+                .where(wanted, table.c[0] > before[owner(table.c[0])])
+            )
+            connection.execute(insert(table).from_select(table.c.keys(), rows))
+
+
+def _make_exceptions(
+    db: Database, staff: Staff, problem_set: ProblemSet, accounts: Sequence[Account], at: datetime
+) -> None:
+    """One override, excusal, extension and flag."""
+    one, two, three = (roster.get_student(db, staff.course, each.id) for each in accounts[:3])
+    overrides.override(db, staff, one, problem_set, None, "40", "Worked on paper", at)
+    overrides.excuse(db, staff, two, problem_set, "Ill", at)
+    extensions.grant_extension(db, staff, problem_set, [three], at + timedelta(days=3), at)
+    variant_id = open_item(db, accounts[3], problem_set, problem_set.items[0], at)
+    flags.raise_flag(db, own_work(db, accounts[3], variant_id), "Is the key right?", at)

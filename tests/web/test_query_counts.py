@@ -1,0 +1,58 @@
+"""No page that staff can open makes more queries for a larger class."""
+
+from datetime import timedelta
+
+from sqlalchemy import Engine, event
+
+from quizapp.course import extensions, flags, overrides, roster, sets
+from tests.course.classroom import DUE, NOW, wrong
+from tests.course.test_insight import one_tailed
+from tests.web.roles import TEACHER
+from tests.web.test_access import ROUTES, ids, url  # noqa: F401
+from tests.web.visitor import Visitor
+
+PAGES = [endpoint for method, endpoint, roles in ROUTES if method == "GET" and roles >= TEACHER]
+
+
+def give_a_history(room, account):
+    """Something of every kind that staff pages list."""
+    room.place(account, "A", f"Lab {account.id}")
+    staff, student = room.staff(), roster.get_student(room.db, room.course, account.id)
+    room.submit(wrong(), student=account)
+    room.submit(one_tailed(room.open(1, account)), index=1, student=account)
+    flags.raise_flag(room.db, room.open(0, account), "Is the key right?", NOW)
+    extensions.grant_extension(room.db, staff, room.set, [student], DUE + timedelta(days=1), NOW)
+    extensions.accommodate(room.db, staff, [student], 150, NOW)
+    overrides.override(room.db, staff, student, room.set, room.set.items[0], "5", "On paper", NOW)
+
+
+def queries(visitor, path):
+    visitor.client.get(path).get_data()  # fills the caches of parsed problems
+    statements = []
+
+    def note(connection, cursor, statement, *rest):
+        statements.append(statement)
+
+    event.listen(Engine, "before_cursor_execute", note)
+    try:
+        response = visitor.client.get(path)
+        response.get_data()  # a download may make its queries as it is read
+    finally:
+        event.remove(Engine, "before_cursor_execute", note)
+    assert response.status_code < 400, path
+    return len(statements)
+
+
+def test_queries_do_not_grow_with_the_class(app, room, ids):  # noqa: F811
+    teacher = Visitor(app, room.teacher)
+    paths = [url(app, endpoint, ids) for endpoint in PAGES]
+
+    def counts_after(accounts):
+        for account in accounts:
+            give_a_history(room, account)
+        return {path: queries(teacher, path) for path in paths}
+
+    with_three = counts_after([room.student, room.enrol("Bo"), room.enrol("Cy")])
+    with_twelve = counts_after([room.enrol(f"Student{number}") for number in range(9)])
+    assert with_three[url(app, "grades.book", ids)] > 0
+    assert with_twelve == with_three
