@@ -136,15 +136,16 @@ def _work_through(
     attempts.start(db, student, problem_set, "", at)
     for item in problem_set.items:
         work = own_work(db, student, open_item(db, student, problem_set, item, at))
-        while len(work.tries) < TRIES:
+        for _ in range(100):  # a try may repeat the last, or be unreadable
             is_last = len(work.tries) == TRIES - 1
-            answers = rng.choice([mistaken, mistaken, careless] + [honest] * 5 * is_last)(
-                work.variant, rng
-            )
-            answers["meaning"] = "How surprising these data would be if the null were true."
+            answer = rng.choice([mistaken, mistaken, careless] + [honest] * 5 * is_last)
+            answers = answer(work.variant, rng)
             if is_last or mark(work.variant, answers).score < 1:
                 work = submit(db, student, work.id, answers, at).work
-                assert len(work.tries) == TRIES or not work.closed(at)
+            if len(work.tries) == TRIES:
+                break
+        else:
+            raise RuntimeError(f"no {TRIES} tries were counted on {item.problem}")
     if problem_set.policy.minutes:
         attempts.finish(db, student, problem_set, at)
 
