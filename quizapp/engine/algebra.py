@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from quizapp.engine.effort import spend
 from quizapp.engine.formula import RNG, UNDEFINED, Data, Formula, FormulaError, Values
 from quizapp.engine.problem import Kind, Problem, Slip
 from quizapp.engine.rewriting import in_variables
@@ -27,6 +28,7 @@ def points(variables: Mapping[str, Formula]) -> dict[str, Data]:
 
 def curve(formula: Formula, values: Values) -> Data:
     """The formula at every point; nan wherever it has no value."""
+    spend(formula.work(values) * 10)  # numpy is slow on so few values
     try:
         return np.full(POINTS, formula.evaluate(values), dtype=float)
     except UNDEFINED:

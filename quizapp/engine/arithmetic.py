@@ -5,9 +5,10 @@ import math
 import numpy as np
 from scipy import special
 
+from quizapp.engine.effort import spend
 from quizapp.engine.formula import Data
 from quizapp.engine.rounding import Precision, nearest, tidy
-from quizapp.engine.sampling import MAX_SAMPLE
+from quizapp.engine.sampling import LIST_WORK, MAX_SAMPLE
 
 Numbers = float | Data
 
@@ -42,6 +43,7 @@ def rounded(x: Numbers, places: float = 0) -> Numbers:
 def signif(x: Numbers, figures: float) -> Numbers:
     """x rounded to `figures` significant figures."""
     if isinstance(x, np.ndarray):
+        spend(len(x) * 40)
         return np.array([signif(value, figures) for value in x.tolist()])
     return rounded(x, Precision(int(figures), significant=True).places(x))
 
@@ -113,6 +115,7 @@ def sequence(first: float, last: float) -> Data:
     """The list first, first + 1, …, last."""
     if not 0 <= last - first < MAX_SAMPLE:
         raise ValueError(f"a list has 1 to {MAX_SAMPLE} values")
+    spend((last - first) * LIST_WORK)
     return np.arange(first, last + 0.5)
 
 

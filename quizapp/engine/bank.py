@@ -75,8 +75,15 @@ def _entry(path: Path) -> Entry:
         id=path.stem,
         title=file["title"],
         summary=file["summary"],
-        topic=file["topic"],
-        difficulty=file["difficulty"],
+        topic=file.get("topic", ""),
+        difficulty=file.get("difficulty", 1),
         prerequisites=tuple(file.get("prerequisites", ())),
         source=source,
     )
+
+
+@cache
+def starters() -> Mapping[str, Entry]:
+    """Small problems to start writing from, which are in no topic."""
+    names = ("number", "choice", "written", "sample")
+    return {name: _entry(shipped("problems") / "starters" / f"{name}.toml") for name in names}

@@ -1,6 +1,7 @@
 """Tests a problem by drawing many variants and playing simulated students on each."""
 
 import json
+import math
 import os
 import re
 import statistics
@@ -13,7 +14,8 @@ from random import Random
 
 from scipy.special import bdtr
 
-from quizapp.engine import bank, display, simulated
+from quizapp.engine import bank, display, population, simulated
+from quizapp.engine.effort import Allowance
 from quizapp.engine.marking import mark
 from quizapp.engine.marks import CAP, Verdict
 from quizapp.engine.problem import Kind, Problem, Slip, Step
@@ -30,6 +32,7 @@ MOST_LAZY = CAP + 0.005  # 25% to the nearest point: a fixed answer is now and t
 EXACT_FROM = 1000  # with fewer cases, a share is a fault only where chance cannot explain it
 
 _SAMPLERS = {"normal", "binomial", "poisson", "geometric", "exponential", "gamma", "multinomial"}
+_SAMPLERS.add(population.SAMPLE)
 _MISPRINT = re.compile(r"\b(?:nan|inf)\b|(?<![\w)])-0(?:\.0+)?(?!\.?\d)")
 
 
@@ -49,12 +52,18 @@ class Report:
     faults: dict[str, str] = field(default_factory=dict)  # each kind, with its first example
 
 
-def check(problem: Problem, draws: int) -> Report:
-    """Play the variants with seeds 0, 1, 2 and so on, which `quizapp solve --seed` shows again."""
+def check(problem: Problem, draws: int, work: float = math.inf) -> Report:
+    """Play the variants with seeds 0, 1, 2 and so on, which `quizapp solve --seed` shows again.
+
+    No more are started once about half of `work` operations have been done.
+    """
     trial, seed = _Trial(problem), 0
     try:
-        for seed in range(draws):
-            trial.play(draw(problem, seed), seed)
+        with Allowance("check it here", work) as allowance:
+            for seed in range(draws):
+                trial.play(draw(problem, seed), seed)
+                if allowance.left < work / 2:
+                    break
     except QuizappError as error:
         trial.fault(str(error).removeprefix(f"{problem.id}: "), f"seed {seed}")
     else:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from quizapp.engine import choices, data, figures, prose, typeset
+from quizapp.engine.effort import limited
 from quizapp.engine.expressions import expression
 from quizapp.engine.formula import Values
 from quizapp.engine.problem import Figure, Kind, Step
@@ -39,6 +40,7 @@ class Question:
     hint_html: str
 
 
+@limited("show the statement")
 def statement_html(variant: Variant) -> str:
     before, _, after = variant.problem.statement.partition(prose.DATA)
     table = data.as_html(data.columns(variant))
@@ -46,6 +48,7 @@ def statement_html(variant: Variant) -> str:
     return prose.html(before, variant.shown) + table + prose.html(after, variant.shown) + drawn
 
 
+@limited("show the statement")
 def statement_text(variant: Variant) -> str:
     """The statement as Markdown, with all its data, and its figures in words."""
     before, _, after = variant.problem.statement.partition(prose.DATA)
@@ -58,6 +61,7 @@ def statement_text(variant: Variant) -> str:
     return "\n\n".join(part.strip() for part in parts if part.strip())
 
 
+@limited("show the questions")
 def questions(variant: Variant, *, hints: bool = False) -> tuple[Question, ...]:
     shown = variant.shown
     return tuple(
@@ -76,6 +80,7 @@ def questions(variant: Variant, *, hints: bool = False) -> tuple[Question, ...]:
     )
 
 
+@limited("show the questions")
 def questions_text(variant: Variant) -> dict[str, str]:
     """Each step's question as Markdown, with the form of its answer and any options."""
     texts = {}

@@ -8,11 +8,13 @@ import numpy as np
 
 from quizapp.engine import chart, prose
 from quizapp.engine.chart import Axis, Limits, Point, Series, Style
+from quizapp.engine.effort import spend
 from quizapp.engine.formula import UNDEFINED, Data, Formula, FormulaError, Values
 from quizapp.engine.problem import ABSCISSA, Figure, Layer, ProblemError
 
 POINTS = 120  # along a curve
 MAX_BARS = 200
+_PLOTTING = 80  # operations for a point
 
 Paths = list[list[Point]]
 
@@ -35,7 +37,7 @@ def alternative(figure: Figure, values: Values) -> str:
 def svg(figure: Figure, values: Values) -> str:
     try:
         return _svg(figure, values)
-    except (FormulaError, *UNDEFINED) as error:
+    except (FormulaError, ProblemError, *UNDEFINED) as error:
         raise ProblemError(f"figures.{figure.name}: {error}") from None
 
 
@@ -95,6 +97,7 @@ def _paths(layer: Layer, values: Values, across: Limits) -> Paths:
 
 def _traced(formula: Formula, values: Values, xs: list[float]) -> Iterator[Point]:
     """The formula's graph, without the points at which it has no value."""
+    spend(len(xs) * (formula.work(values) + _PLOTTING))
     scope = dict(values)
     for x in xs:
         scope[ABSCISSA] = x
@@ -111,7 +114,9 @@ def _bar(left: float, right: float, height: float) -> list[Point]:
 
 
 def _numbers(formula: Formula, values: Values) -> Data:
-    return np.atleast_1d(np.asarray(formula(values), dtype=float))
+    numbers = np.atleast_1d(np.asarray(formula(values), dtype=float))
+    spend(len(numbers) * _PLOTTING)
+    return numbers
 
 
 def _limits(formula: Formula, values: Values) -> Limits:

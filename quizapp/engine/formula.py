@@ -18,11 +18,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from quizapp.engine.effort import spend
 from quizapp.errors import QuizappError
 
 MAX_LENGTH = 500
 MAX_DEPTH = 40
 CONSTANTS = {"pi": math.pi}
+_VALUES_PER_OPERATION = 40  # of a list
+_CHECKING = 20  # operations
 RNG = "random numbers"  # where the generator is kept among the values; no formula can name it
 
 Data = NDArray[np.float64]
@@ -46,6 +49,7 @@ class Function:
     latex: str = ""  # with #1, #2 for the arguments
     random: bool = False  # takes a generator before its arguments
     cost: int = 5  # in arithmetic operations
+    surcharge: Callable[..., float] | None = None  # more of them, for some arguments
 
     @cached_property
     def signature(self) -> inspect.Signature:
@@ -61,11 +65,21 @@ class Formula:
     calls: frozenset[str]
     random: bool
     cost: int
+    passes: int  # over any list that it uses
     evaluate: Evaluate  # unchecked, for inner loops: may raise UNDEFINED or give nan
+
+    def work(self, values: Values) -> float:
+        """The operations in evaluating it once."""
+        longest = 0
+        for name in self.names:
+            if type(value := values.get(name)) is np.ndarray and len(value) > longest:
+                longest = len(value)
+        return self.cost + self.passes * longest / _VALUES_PER_OPERATION
 
     @np.errstate(all="ignore")
     def __call__(self, values: Values) -> Value:
         """The formula's value, which is always finite."""
+        spend(self.work(values) + _CHECKING)
         try:
             value = self.evaluate(values)
             if type(value) is float and math.isfinite(value):
@@ -111,7 +125,7 @@ def parse(source: str, functions: Mapping[str, Function]) -> Formula:
     evaluate = compiler.compile(tree, 0)
     random = any(functions[name].random for name in compiler.calls)
     names, calls = frozenset(compiler.names), frozenset(compiler.calls)
-    return Formula(source, tree, names, calls, random, compiler.cost, evaluate)
+    return Formula(source, tree, names, calls, random, compiler.cost, compiler.passes, evaluate)
 
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:
@@ -124,6 +138,19 @@ def _power(base: Any, exponent: Any) -> Any:
     if isinstance(base, np.ndarray) or isinstance(exponent, np.ndarray):
         return base**exponent
     return math.pow(base, exponent)  # unlike **, never complex
+
+
+def _surcharged(
+    call: Callable[..., Any], surcharge: Callable[..., float] | None
+) -> Callable[..., Any]:
+    if surcharge is None:
+        return call
+
+    def charging(*arguments: Any) -> Any:
+        spend(surcharge(*arguments))
+        return call(*arguments)
+
+    return charging
 
 
 def _chain(relations: list[Callable[[Any, Any], Any]], values: list[Any]) -> bool:
@@ -153,11 +180,13 @@ class _Compiler:
         self.names: set[str] = set()
         self.calls: set[str] = set()
         self.cost = 0
+        self.passes = 0
 
     def compile(self, node: ast.expr, depth: int) -> Evaluate:
         if depth > MAX_DEPTH:
             raise FormulaError(f"a formula may nest at most {MAX_DEPTH} deep; split it up")
         self.cost += 1
+        self.passes += 1
 
         def each(*nodes: ast.expr) -> list[Evaluate]:
             return [self.compile(child, depth + 1) for child in nodes]
@@ -217,8 +246,9 @@ class _Compiler:
             raise FormulaError(f"call it as `{name}({expected})`") from None
         self.calls.add(name)
         self.cost += function.cost
+        self.passes += function.cost // 10
 
-        call = function.call
+        call = _surcharged(function.call, function.surcharge)
         if function.random:
             arguments = [operator.itemgetter(RNG), *arguments]
         match arguments:

@@ -32,6 +32,12 @@ ARITHMETIC = {
     "sequence": Function(arithmetic.sequence),
 }
 
+
+def _series(shift: float) -> float:
+    """The noncentral t is summed as a series, which lengthens with the noncentrality."""
+    return 10 * abs(shift) if abs(shift) < 20_000 else 200_000
+
+
 _SOLVER = (
     Function(distributions.normal_pdf),
     Function(distributions.normal_cdf, r"\Phi(#1)"),
@@ -41,7 +47,12 @@ _SOLVER = (
     Function(distributions.t_cdf, r"P(T_{#2} \le #1)", cost=20),
     Function(distributions.t_sf, r"P(T_{#2} > #1)", cost=20),
     Function(distributions.t_quantile, r"F_{t_{#2}}^{-1}(#1)", cost=30),
-    Function(distributions.noncentral_t_sf, r"P(T_{#2,\,#3} > #1)", cost=100),
+    Function(
+        distributions.noncentral_t_sf,
+        r"P(T_{#2,\,#3} > #1)",
+        cost=100,
+        surcharge=lambda t, df, ncp: _series(ncp),
+    ),
     Function(distributions.chi2_pdf),
     Function(distributions.chi2_cdf, r"P(\chi^2_{#2} \le #1)", cost=20),
     Function(distributions.chi2_sf, r"P(\chi^2_{#2} > #1)", cost=20),
@@ -69,9 +80,14 @@ _SOLVER = (
     Function(counts.binomial_lower_cutoff, r"\max\{c : P_{#2}(X \le c) \le #3\}", cost=300),
     Function(counts.expected_counts, cost=150),
     Function(power.z_power, cost=30),
-    Function(power.t_power, cost=250),
+    Function(power.t_power, cost=250, surcharge=lambda shift, *_: 2 * _series(shift)),
     Function(power.z_sample_size, r"\min\{n : \text{power} \ge #3\}", cost=600),
-    Function(power.t_sample_size, r"\min\{n : \text{power} \ge #3\}", cost=4000),
+    Function(
+        power.t_sample_size,
+        r"\min\{n : \text{power} \ge #3\}",
+        cost=4000,
+        surcharge=lambda effect, *_: 10_000 + 60 * _series(effect),
+    ),
 )
 INFERENCE = {function.call.__name__: function for function in _SOLVER}
 
@@ -95,10 +111,17 @@ RANDOM = {
 FUNCTIONS = CALCULATOR | ARITHMETIC | INFERENCE | RANDOM
 
 
-@lru_cache(maxsize=16384)
 def certain(source: str) -> Formula:
     """A formula that draws no random number."""
+    return _short(source) if len(source) <= 80 else _long(source)
+
+
+def _certain(source: str) -> Formula:
     parsed = parse(source, FUNCTIONS)
     if parsed.random:
         raise FormulaError("random numbers can be drawn only under [given] and [variables]")
     return parsed
+
+
+# A formula's size in memory goes by its length, so fewer long ones are kept.
+_short, _long = lru_cache(4096)(_certain), lru_cache(256)(_certain)

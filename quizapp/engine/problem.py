@@ -5,16 +5,12 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 
+from quizapp.engine.effort import ProblemError as ProblemError
 from quizapp.engine.formula import Data, Formula, Values
 from quizapp.engine.marks import Mistake
 from quizapp.engine.rounding import Precision, nearest, show
-from quizapp.errors import QuizappError
 
 ABSCISSA = "u"  # in a figure's curve, the position along the horizontal axis
-
-
-class ProblemError(QuizappError):
-    """A problem's file, or the givens supplied for it, cannot be used."""
 
 
 class Kind(StrEnum):
@@ -167,6 +163,8 @@ class Problem:
     id: str
     source: str
     title: str
+    summary: str
+    difficulty: int
     topic: str
     statement: str
     vary: Mapping[str, Mapping[str, Values]]  # such as story → bottles → that story's fields

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from pydantic import ValidationError
 
-from quizapp.engine import algebra, catalogue, formula, schema
+from quizapp.engine import algebra, catalogue, formula, population, schema, toml
+from quizapp.engine.effort import limited
 from quizapp.engine.formula import Data, Formula, did_you_mean
 from quizapp.engine.functions import FUNCTIONS
 from quizapp.engine.marks import Mistake
@@ -20,7 +21,7 @@ def read(path: Path) -> Problem:
     """The problem in a file. Its id is the file's name."""
     try:
         with path.open(encoding="utf-8-sig") as file:
-            return parse(file.read(schema.MAX_FILE + 1), path.stem, str(path))
+            return parse(file.read(schema.MAX_FILE + population.MAX_TEXT + 1), path.stem, str(path))
     except OSError as error:
         raise ProblemError(f"cannot read {path}: {error.strerror}") from None
     except UnicodeDecodeError:
@@ -29,12 +30,14 @@ def read(path: Path) -> Problem:
 
 def parse(source: str, id: str, filename: str = "") -> Problem:
     with at(filename or f"{id}.toml"):
-        return _problem(_validated(source), id, source)
+        text, data = population.split(source)
+        return _problem(_validated(text), id, text, population.read(data) if data else {})
 
 
 def _validated(source: str) -> schema.ProblemTable:
     if len(source) > schema.MAX_FILE:
         raise ProblemError(f"a problem file may have at most {schema.MAX_FILE:,} characters")
+    toml.refuse_long_keys(source)
     try:
         return schema.ProblemTable.model_validate(tomllib.loads(source))
     except ValidationError as error:
@@ -52,13 +55,19 @@ def _validated(source: str) -> schema.ProblemTable:
         raise ProblemError(f"not valid TOML: {error}{advice}") from None
 
 
-def _problem(file: schema.ProblemTable, id: str, source: str) -> Problem:
+@limited("read the file")
+def _problem(file: schema.ProblemTable, id: str, source: str, rows: population.Columns) -> Problem:
     scope = Scope({*file.given, *file.steps})
     own = {id: Mistake(each.title, each.explanation) for id, each in file.mistakes.items()}
     mistakes = {**catalogue.mistakes(), **own}
 
     vary = {name: _alternatives(scope, name, options) for name, options in file.vary.items()}
-    given = {}
+    given: dict[str, Formula] = {}
+    if file.sample:
+        with at("sample"):
+            given.update(population.sampled(rows, file.sample.columns, file.sample.size))
+            for name in file.sample.columns:
+                scope.define(name, scope.givens, scope.numbers)
     for name, text in file.given.items():
         with at(f"given.{name}"):
             given[name] = formula.parse(text, FUNCTIONS)
@@ -90,6 +99,8 @@ def _problem(file: schema.ProblemTable, id: str, source: str) -> Problem:
         id=id,
         source=source,
         title=file.title,
+        summary=file.summary,
+        difficulty=file.difficulty,
         topic=file.topic,
         statement=file.statement.strip(),
         vary=vary,
@@ -124,8 +135,8 @@ def _check_wording(scope: Scope, file: schema.ProblemTable) -> None:
     scope.text(file.statement, "statement", scope.givens)
     for name, heading in file.data.items():
         scope.text(heading, f"data.{name}", scope.givens)
-        if name not in file.given:
-            raise ProblemError(f"data.{name}: define it under [given]")
+        if name not in file.given and name not in (file.sample.columns if file.sample else ()):
+            raise ProblemError(f"data.{name}: define it under [given] or [sample]")
         scope.used.add(name)
     for name, options in file.vary.items():
         for key, option in options.items():

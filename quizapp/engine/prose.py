@@ -14,18 +14,27 @@ from markdown_it import MarkdownIt
 from math_core import LatexError, LatexToMathML
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
+from quizapp.engine.effort import spend
 from quizapp.engine.formula import Formula, Value, Values
 from quizapp.engine.functions import certain
 from quizapp.engine.problem import ProblemError
 from quizapp.engine.rounding import show, show_all
 
 DATA = "{{data}}"  # on a line of its own, places the data table
-MAX_FILLED = 100_000  # characters
+MAX_WORDING = 16_000  # characters of one text, with its stories put in
+MAX_FILLED = 200_000  # and with its values too, or as HTML
+MAX_NESTING = 250  # in LaTeX; a few thousand would overflow the typesetter's stack
+MAX_LATEX = 1000  # commands and braces
+SHOWING = 20  # operations to print a number
 
 _PLACEHOLDER = re.compile(r"\{\{([^{}]+)\}\}")
 _SLOT = re.compile("\ue000([0-9]+)\ue001")  # private-use characters, which Markdown leaves alone
 _PUNCTUATION = tuple(".,;:?)-")  # kept on the same line as the maths before it
 _STYLE = re.compile(r'(<m[^<>]*?) style="[^"]*"')  # which the content security policy forbids
+_MACRO = re.compile(
+    r"\\(?:[egx]?def|(?:future)?let|\w*command|\w*environment|Declare\w*|csname)(?![A-Za-z])"
+)
+_LATEX_TOKEN = re.compile(r"\\[A-Za-z]+|\\.|%.*|[{}^_]")
 _MATHML = LatexToMathML(fancy_error=False)
 
 Part = Callable[[Values], str]
@@ -33,17 +42,19 @@ Part = Callable[[Values], str]
 
 def plain(text: str, values: Values) -> str:
     """The text filled in, still as Markdown."""
-    return _PLACEHOLDER.sub(lambda m: _shown(certain(m[1])(values)), _expand(text, values))
+    return _bounded(
+        _PLACEHOLDER.sub(lambda m: _shown(certain(m[1])(values)), _expand(text, values))
+    )
 
 
 def html(text: str, values: Values) -> str:
     """The text filled in, as paragraphs of safe HTML."""
-    return "".join(part(values) for part in _template(_expand(text, values), False))
+    return _bounded("".join([part(values) for part in _template(_expand(text, values), False)]))
 
 
 def inline(text: str, values: Values) -> str:
     """The text filled in, as safe HTML with no paragraph around it."""
-    return "".join(part(values) for part in _template(_expand(text, values), True))
+    return _bounded("".join([part(values) for part in _template(_expand(text, values), True)]))
 
 
 def feedback(text: str) -> str:
@@ -51,7 +62,18 @@ def feedback(text: str) -> str:
     return inline(text.replace("{{", "{ {"), {})
 
 
+def proofread(text: str) -> None:
+    """Raises if any maths that holds no placeholder cannot be typeset."""
+    if "$" in text:
+        _template(text, False)
+
+
 def mathml(latex: str, display: bool = False) -> str:
+    spend(len(latex) * 10)
+    if macro := _MACRO.search(latex):
+        raise ProblemError(f"`{macro[0]}` is not allowed; write the maths out in full")
+    if len(latex) > MAX_NESTING and _is_too_deep(latex):
+        raise ProblemError(f"`{latex[:40]}…` is too long or nested to typeset; split it up")
     try:
         converted = _MATHML.convert_with_local_state(latex, displaystyle=display)
     except LatexError as error:
@@ -69,6 +91,27 @@ def names(text: str) -> frozenset[str]:
     return frozenset().union(*(certain(source).names for source in sources))
 
 
+def _is_too_deep(latex: str) -> bool:
+    """Any command may take all the rest of its group as an argument, so each counts as a level."""
+    tokens = _LATEX_TOKEN.findall(latex)
+    depth = 0
+    opened: list[int] = []
+    for token in tokens:
+        if token == "{":
+            opened.append(depth)
+        depth = opened.pop() if token == "}" and opened else depth + 1
+        if depth > MAX_NESTING:
+            return True
+    return len(tokens) > MAX_LATEX
+
+
+def _bounded(text: str, most: int = MAX_FILLED) -> str:
+    if len(text) > most:
+        raise ProblemError(f"the wording grows past {most:,} characters; shorten it")
+    spend(len(text) * 2)
+    return text
+
+
 def _expand(text: str, values: Values) -> str:
     """Put in the values that are themselves wording, as a story is. These may hold others."""
 
@@ -76,19 +119,18 @@ def _expand(text: str, values: Values) -> str:
         value = values.get(match[1].strip())
         return value if isinstance(value, str) else match[0]
 
-    for _ in range(2):
-        text = _PLACEHOLDER.sub(wording, text)
-        if len(text) > MAX_FILLED:
-            raise ProblemError(f"the wording grows past {MAX_FILLED:,} characters; shorten it")
+    for _ in range(2 if "{{" in text else 0):
+        text = _bounded(_PLACEHOLDER.sub(wording, text), MAX_WORDING)
     return text
 
 
 def _shown(value: Value) -> str:
     if isinstance(value, np.ndarray):
+        spend(len(value) * SHOWING)
         return ", ".join(show_all(value.tolist()))
     if isinstance(value, bool):
         return "yes" if value else "no"
-    return value if isinstance(value, str) else show(value)
+    return _bounded(value) if isinstance(value, str) else show(value)
 
 
 @cache
@@ -120,8 +162,16 @@ def _markdown() -> MarkdownIt:
     return markdown
 
 
-@lru_cache(maxsize=4096)
 def _template(text: str, is_inline: bool) -> tuple[Part, ...]:
+    # Charged even when it is at hand, so that a file's fate does not hang on a cache.
+    spend(len(text) * 60 + text.count("[") * 1000)
+    if "|" in text:  # a table's short rows are filled out to the width of its first
+        lines = text.splitlines()
+        spend(len(lines) * max(line.count("|") for line in lines) * 150)
+    return (_short if len(text) <= 400 else _long)(text, is_inline)
+
+
+def _converted(text: str, is_inline: bool) -> tuple[Part, ...]:
     formulas: list[Formula] = []
     slots: list[Part] = []
 
@@ -141,16 +191,24 @@ def _template(text: str, is_inline: bool) -> tuple[Part, ...]:
             def number(match: re.Match[str]) -> str:
                 return f"{{{latex_number(_shown(formulas[int(match[1])](values)))}}}"
 
-            return mathml(_SLOT.sub(number, latex), display)
+            whole = _SLOT.sub(number, latex)
+            try:
+                return mathml(whole, display)
+            except ProblemError as error:  # quote what the author wrote
+                written = _SLOT.sub(lambda m: f"{{{{{formulas[int(m[1])].source}}}}}", latex)
+                raise ProblemError(str(error).replace(whole, written)) from None
 
         return slot(filled)
 
     marked = _PLACEHOLDER.sub(placeholder, text.replace("\ue000", ""))
     render = _markdown().renderInline if is_inline else _markdown().render
-    pieces = _SLOT.split(render(marked, {"maths": maths}))
+    pieces = _SLOT.split(_bounded(render(marked, {"maths": maths})))
     if any(int(index) >= len(slots) for index in pieces[1::2]):
         raise ProblemError("the wording holds private-use characters; remove them")
     return tuple(slots[int(p)] if i % 2 else _literal(p) for i, p in enumerate(pieces) if p)
+
+
+_short, _long = lru_cache(4096)(_converted), lru_cache(512)(_converted)
 
 
 def _literal(text: str) -> Part:

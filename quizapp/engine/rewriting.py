@@ -5,12 +5,15 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from quizapp.engine import functions
+from quizapp.engine.effort import spend
 from quizapp.engine.formula import CONSTANTS, Value, Values
 from quizapp.engine.rounding import show, tidy
 
 
 def value_of(tree: ast.expr, values: Values) -> Value:
-    return functions.certain(ast.unparse(tree))(values)
+    source = ast.unparse(tree)
+    spend(len(source) * 100)
+    return functions.certain(source)(values)
 
 
 def branch_taken(node: ast.expr, values: Values) -> ast.expr:
@@ -34,7 +37,10 @@ def in_variables(tree: ast.expr, givens: Values, steps: Mapping[str, ast.expr]) 
                 return folded
         return rebuilt(node, put_in)
 
-    return put_in(branch_taken(tree, givens))
+    whole = put_in(branch_taken(tree, givens))
+    for _ in ast.walk(whole):  # steps that each use the last twice double in size
+        spend(50)
+    return whole
 
 
 def short(value: Value) -> ast.expr | None:

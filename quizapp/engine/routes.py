@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from itertools import pairwise, product
 from typing import NamedTuple
 
+from quizapp.engine.effort import spend
 from quizapp.engine.formula import UNDEFINED, Values
 from quizapp.engine.problem import Kind, Method, Problem, Slip, Step
 from quizapp.engine.rounding import WORKING, nearest
@@ -19,6 +20,7 @@ from quizapp.engine.rounding import WORKING, nearest
 TOLERANCE = 0.6
 _WITH_EDGE = TOLERANCE * (1 + 1e-6)
 MAX_ROUTE_WORK = 100_000  # arithmetic operations for one formula; past it the routes are thinned
+_SETTING_OUT, _ROUNDING = 100, 40  # operations for a method, and for a value that is carried
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +64,7 @@ def carried(step: Step, results: Collection[float], detail: Detail) -> Sequence[
     """The values that a student with these results may use in later steps."""
     values = _thinned(sorted(results), detail.most)
     if detail.further_digits and step.kind is Kind.NUMBER:
+        spend(len(values) * _ROUNDING)
         roundings = set(values)
         for value in values:
             places = step.precision.places(value)
@@ -132,10 +135,12 @@ class Routes:
         for method in methods:
             names, readings = method.inputs, method.readings if tables else method.readings[:1]
             inputs = [changed[name] if name in changed else self.held(name) for name in names]
+            work = method.formula.work(values)
             if self._detail is EVERY or len(inputs) > 3:
-                count, inputs = math.prod(map(len, inputs)), _affordable(inputs, method)
+                count, inputs = math.prod(map(len, inputs)), _affordable(inputs, method, work)
                 if count > min(math.prod(map(len, inputs)), EVERY.most // 2):
                     self.thinned.add(step.name)
+            spend(_SETTING_OUT + work * len(readings) * math.prod(map(len, inputs)))
             for numbers in product(*inputs):
                 for index, name in enumerate(names):
                     values[name] = numbers[index]
@@ -151,8 +156,11 @@ class Routes:
         return results
 
 
-def _affordable(inputs: list[Sequence[float]], method: Method) -> list[Sequence[float]]:
-    limit = max(MAX_ROUTE_WORK // (method.formula.cost * len(method.readings)), 2 ** len(inputs))
+def _affordable(
+    inputs: list[Sequence[float]], method: Method, work: float
+) -> list[Sequence[float]]:
+    cost = max(method.formula.cost, work / 5)  # they differ by that much only on long lists
+    limit = max(MAX_ROUTE_WORK // (cost * len(method.readings)), 2 ** len(inputs))
     while math.prod(map(len, inputs)) > limit:
         longest = max(range(len(inputs)), key=lambda i: len(inputs[i]))
         inputs[longest] = _thinned(inputs[longest], max(2, len(inputs[longest]) * 2 // 3))

@@ -8,9 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
+from quizapp.engine.effort import spend
 from quizapp.engine.formula import Data, Value
 
 MAX_SAMPLE = 5000
+LIST_WORK = 20  # operations for each value of a new list, and what its formula then does to it
 
 
 def choice(rng: Generator, *options: Value) -> Value:
@@ -79,7 +81,10 @@ def _whole(number: float) -> int:
 def _size(n: float | None) -> int | None:
     if n is not None and not 1 <= n <= MAX_SAMPLE:
         raise ValueError(f"a sample has 1 to {MAX_SAMPLE} values")
-    return None if n is None else _whole(n)
+    if n is None:
+        return None
+    spend(n * LIST_WORK)
+    return _whole(n)
 
 
 def _floats(drawn: Any) -> Value:

@@ -156,6 +156,19 @@ class FigureTable(Table):
     layers: list[LayerTable] = Field(min_length=1, max_length=10)
 
 
+def _sizes(value: Any) -> Any:
+    return value if isinstance(value, list) else [value]
+
+
+class SampleTable(Table):
+    size: Annotated[
+        list[Annotated[int, Field(ge=1)]],
+        BeforeValidator(_sizes),
+        Field(min_length=1, max_length=2),
+    ]
+    columns: dict[Name, Line] = Field(min_length=1, max_length=8)
+
+
 class ProblemTable(Table):
     format: Literal[1]
     title: str = Field(min_length=1, max_length=200)
@@ -167,6 +180,7 @@ class ProblemTable(Table):
     valid: list[str] = Field([], max_length=20)
     require: list[str] = Field([], max_length=20)
     vary: dict[Name, Annotated[dict[Name, Fields], Field(min_length=1)]] = Field({}, max_length=6)
+    sample: SampleTable | None = None
     given: dict[Name, Source] = Field({}, max_length=40)
     data: dict[Name, Line] = Field({}, max_length=8)
     symbols: dict[Name, Line] = {}
@@ -178,6 +192,14 @@ class ProblemTable(Table):
 
 KEYS = {
     key
-    for table in (ProblemTable, StepTable, SlipTable, OptionTable, FigureTable, LayerTable)
+    for table in (
+        ProblemTable,
+        StepTable,
+        SlipTable,
+        OptionTable,
+        FigureTable,
+        LayerTable,
+        SampleTable,
+    )
     for key in table.model_fields
 }

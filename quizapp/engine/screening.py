@@ -6,6 +6,7 @@ from itertools import combinations
 import numpy as np
 
 from quizapp.engine import algebra
+from quizapp.engine.effort import spend
 from quizapp.engine.formula import Values
 from quizapp.engine.problem import Kind, Problem, Step
 from quizapp.engine.rounding import nearest
@@ -45,6 +46,7 @@ def _flaw_in_formula(problem: Problem, step: Step, values: Values) -> str | None
     for mistake, curve in curves:
         if algebra.equivalent(curve, values[step.name]):
             return f"the mistake `{mistake}` would pass"
+    spend(len(curves) ** 2 * 100)
     for (one, its), (other, others) in combinations(curves, 2):
         if one != other and algebra.equivalent(its, others):
             return f"the mistakes `{one}` and `{other}` would look alike"
@@ -64,12 +66,14 @@ def _flaw_in(step: Step, routes: Routes, values: Values) -> str | None:
             continue
         results = routes.mistaken(slip).results
         spans = _spans(step, [result for result in results if result in step.range])
+        spend(len(spans) * len(passing))
         if _overlap(spans, passing):
             return f"the mistake `{slip.mistake}` would pass"
         if _overlap(spans, coarse):
             return f"the mistake `{slip.mistake}` would look like coarse rounding"
         mistakes.append((slip.mistake, spans))
 
+    spend(sum(len(spans) for _, spans in mistakes) ** 2)
     for (one, its), (other, others) in combinations(mistakes, 2):
         if one != other and _overlap(its, others):
             return f"the mistakes `{one}` and `{other}` would look alike"

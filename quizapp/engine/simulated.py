@@ -13,6 +13,7 @@ from random import Random
 from typing import Any
 
 from quizapp.engine import algebra, choices, formula
+from quizapp.engine.effort import limited, spend
 from quizapp.engine.formula import Formula, FormulaError, Values
 from quizapp.engine.functions import FUNCTIONS
 from quizapp.engine.problem import Kind, Slip, Step
@@ -50,6 +51,7 @@ def possible_slips(variant: Variant) -> list[tuple[Step, Slip]]:
     return list(found.values())
 
 
+@limited("simulate a student")
 def work(
     variant: Variant, rng: Random, slip: Slip | None = None, fumble: Step | None = None
 ) -> Answers:
@@ -62,6 +64,7 @@ def work(
     formulas: dict[str, ast.expr] = {}
 
     for step in variant.problem.steps.values():
+        spend(300)
         if step.kind is Kind.WRITTEN:
             typed[step.name] = "A simulated student's explanation."
             continue
@@ -129,7 +132,7 @@ def _rounded(step: Step, value: float, rng: Random) -> Decimal:
     return number.quantize(Decimal(10) ** -digits, context=Context(prec=400, rounding=tie))
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=512)
 def _with_tables(written: Formula, tables: str) -> Formula:
     def lookup(name: str) -> Callable[..., float]:
         exact: Callable[..., float] = FUNCTIONS[name].call

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from quizapp.engine import algebra, choices, figures, prose, typeset
+from quizapp.engine.effort import limited, spend
 from quizapp.engine.formula import Value
 from quizapp.engine.functions import INFERENCE
 from quizapp.engine.problem import Kind, Step
@@ -48,6 +49,7 @@ class Line:
     answer: str  # as it would be typed; empty where the step is not asked
 
 
+@limited("write the solution")
 def work_out(variant: Variant) -> tuple[Line, ...]:
     enough = (guard for guard in GUARD_DIGITS if _Working(variant, guard).reaches_the_key())
     return tuple(_Working(variant, next(enough, GUARD_DIGITS[0])).lines())
@@ -209,6 +211,7 @@ class _Working:
             case ast.Name() if isinstance(value, float):
                 return number(show(value))
             case ast.Name() if index is not None and isinstance(value, np.ndarray):
+                spend(len(value) * prose.SHOWING)
                 return number(show_all(value.tolist())[index])
             case ast.List(items) if index is not None:
                 return self.filled(items[index])

@@ -11,6 +11,7 @@ from quizapp.engine.rounding import WORKING, Precision
 from quizapp.engine.scope import Scope, at
 
 MAX_INPUTS = 8  # earlier steps in one formula; the routes through them multiply
+MAX_SLIPS = 60  # at one step, with those of the unasked steps that feed it
 
 
 class StepReader:
@@ -33,6 +34,8 @@ class StepReader:
         else:
             scope.define(name, scope.numbers if methods else set())
         slips = (*self.slips(name, table, "mistakes"), *self.inherited_slips(name, methods[:1]))
+        if len(slips) > MAX_SLIPS:
+            raise ProblemError(f"over {MAX_SLIPS} mistakes lead here; ask an earlier step")
 
         self.steps[name] = Step(
             name=name,

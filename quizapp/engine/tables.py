@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
+from quizapp.engine.effort import spend
 from quizapp.engine.formula import Formula, parse
 from quizapp.engine.functions import FUNCTIONS
 from quizapp.engine.rounding import nearest
@@ -16,6 +17,7 @@ def readings(formula: Formula) -> tuple[Formula, ...]:
     """The formula as written, then once for each way of reading it from tables."""
     tabled = formula.calls & _LOOKUPS.keys()
     ways = max((len(_LOOKUPS[name]) for name in tabled), default=0)
+    spend(len(formula.source) * 80 * (ways + 1))
 
     def reading(way: int) -> Formula:
         printed = {

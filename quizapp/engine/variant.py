@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from quizapp.engine import algebra, choices
+from quizapp.engine.effort import limited
 from quizapp.engine.formula import RNG, FormulaError, Value, Values, did_you_mean
 from quizapp.engine.problem import Kind, Problem, ProblemError, Step
 from quizapp.engine.rounding import tidy
@@ -31,6 +32,7 @@ class Variant:
         return _with_fields(self.problem, self.given)
 
     @cached_property
+    @limited("work out the key")
     def values(self) -> Values:
         """All of those, and the key of every step."""
         return _solved(self.problem, self.shown)
@@ -38,6 +40,7 @@ class Variant:
     def given_json(self) -> dict[str, Any]:
         return {name: _json(value) for name, value in self.given.items()}
 
+    @limited("work out the key")
     def key_json(self) -> dict[str, Any]:
         """The unrounded answer to each asked step."""
         formulas = algebra.keys(self.problem, self.shown)
@@ -53,6 +56,7 @@ class Variant:
         return {step.name: key(step) for step in self.problem.asked}
 
 
+@limited("draw a variant")
 def draw(problem: Problem, seed: int, pinned: Mapping[str, Any] | None = None) -> Variant:
     """A screened variant. Any `pinned` givens are kept, and the rest are drawn around them."""
     fixed = _checked(problem, pinned or {})
@@ -85,6 +89,7 @@ def draw(problem: Problem, seed: int, pinned: Mapping[str, Any] | None = None) -
     )
 
 
+@limited("use these givens")
 def supply(problem: Problem, given: Mapping[str, Any], seed: int = 0) -> Variant:
     """A variant with a textbook's numbers, unscreened. What is left out is derived or drawn."""
     fixed = _checked(problem, given)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from flask import Blueprint, request
 
+from quizapp.course.courses import Role, memberships
 from quizapp.course.library import OWN
 from quizapp.course.refusals import NotFound
 from quizapp.course.submissions import answers_to
@@ -13,7 +14,7 @@ from quizapp.engine.marking import mark
 from quizapp.engine.problem import Problem
 from quizapp.engine.solution import work_out
 from quizapp.engine.variant import draw
-from quizapp.web.context import Reply, page, viewer
+from quizapp.web.context import Reply, db, page, viewer
 from quizapp.web.sheet import Sheet, data_download, typed_answers
 
 pages = Blueprint("bank", __name__, url_prefix="/bank")
@@ -40,7 +41,9 @@ def shelves(
 
 @pages.before_request
 def require_instructor() -> None:
-    if not viewer().can_teach:
+    if viewer().can_teach:
+        return
+    if not any(member.role is Role.INSTRUCTOR for member in memberships(db(), viewer())):
         raise NotFound
 
 

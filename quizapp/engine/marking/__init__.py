@@ -10,6 +10,7 @@ import numpy as np
 
 from quizapp.engine import answers, prose
 from quizapp.engine.answers import Answer
+from quizapp.engine.effort import limited
 from quizapp.engine.marking.decisions import mark_decision
 from quizapp.engine.marking.formulas import mark_formula
 from quizapp.engine.marking.numbers import mark_number
@@ -30,6 +31,7 @@ _MARKERS = {
 }
 
 
+@limited("mark these answers")
 @np.errstate(all="ignore")
 def mark(variant: Variant, typed: Mapping[str, str]) -> Marking:
     """Mark what was typed for each asked step. A step left out is a blank."""
