@@ -1,6 +1,7 @@
 """Writing a course's own problems. Each save adds a revision, and changes none."""
 
 import hashlib
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -24,6 +25,7 @@ from quizapp.engine.proofing import proof
 from quizapp.engine.scope import at
 
 _UNSAVED = "draft"  # the id of a problem that is being tried out
+_TITLE = re.compile(r"""\A((?:[^[\n].*\n|\n)*?title *= *.{1,110}[^"'\n])(["'] *)$""", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -148,9 +150,11 @@ def save(
 def duplicate(db: Database, staff: Staff, key: str, now: datetime) -> str:
     """Copies a problem of the bank or of the course. Gives the copy's key."""
     if entry := bank.entries().get(key):
-        return save(db, staff, Draft.of(entry.source), now)
-    own = own_problem(db, staff.course, key)
-    return save(db, staff, draft_of(db, own, own.newest.number), now)
+        draft = Draft.of(entry.source)
+    else:
+        own = own_problem(db, staff.course, key)
+        draft = draft_of(db, own, own.newest.number)
+    return save(db, staff, Draft(_TITLE.sub(r"\1 (copy)\2", draft.text, 1), draft.data), now)
 
 
 def retire(db: Database, own: OwnProblem, retired: bool) -> None:

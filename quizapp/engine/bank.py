@@ -86,4 +86,4 @@ def _entry(path: Path) -> Entry:
 def starters() -> Mapping[str, Entry]:
     """Small problems to start writing from, which are in no topic."""
     names = ("number", "choice", "written", "sample")
-    return {name: _entry(shipped("problems") / "starters" / f"{name}.toml") for name in names}
+    return {name: _entry(shipped("problems") / f"starter-{name}.toml") for name in names}

@@ -24,7 +24,7 @@ from quizapp.web.context import Reply, db, go, now, page, showing_refusal, staff
 pages = Blueprint("authoring", __name__, url_prefix="/courses/<id:course_id>/problems")
 
 CHECK_DRAWS = 50
-CHECK_WORK = 30_000_000  # operations; fewer variants are checked if these take more
+CHECK_WORK = 40_000_000  # operations; fewer variants are checked if these take more
 
 
 @pages.get("")
@@ -162,9 +162,8 @@ def _act(teacher: Staff, own: OwnProblem | None) -> Reply:
             shown["theirs"] = editor.changes(older, authoring.draft_of(db(), own, base))
         except QuizappError as error:
             shown["fault"] = editor.fault_in(draft, authoring.explained(error))
-            raise Refused(
-                f"Not {'saved' if action == 'save' else 'checked'}: mend the fault first. Your text is kept below."
-            ) from None
+            undone = "saved" if action == "save" else "checked"
+            raise Refused(f"Not {undone}: mend the fault first. Your text is kept below.") from None
     return _editor(teacher, own, draft, base, seed=_seed() + (action == "another"), **shown)
 
 

@@ -11,7 +11,6 @@ from quizapp.course.refusals import NotFound
 from quizapp.course.submissions import answers_to
 from quizapp.engine import bank
 from quizapp.engine.marking import mark
-from quizapp.engine.problem import Problem
 from quizapp.engine.solution import work_out
 from quizapp.engine.variant import draw
 from quizapp.web.context import Reply, db, page, viewer
@@ -56,10 +55,7 @@ def browse() -> Reply:
 def preview(problem_id: str) -> Reply:
     if problem_id not in bank.entries():
         raise NotFound
-    return preview_page(bank.load(problem_id), set=None)
-
-
-def preview_page(problem: Problem, **place: object) -> Reply:
+    problem = bank.load(problem_id)
     seed = request.args.get("seed", 1, type=int) % 10**9
     variant = draw(problem, seed)
     if "csv" in request.args:
@@ -76,5 +72,4 @@ def preview_page(problem: Problem, **place: object) -> Reply:
         marking=mark(variant, answers) if request.method == "POST" else None,
         solution=work_out(variant),
         mistakes=[problem.mistakes[name] for name in named],
-        **place,
     )
