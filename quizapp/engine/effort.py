@@ -5,7 +5,7 @@ machine is accepted on all.
 """
 
 from collections.abc import Callable
-from contextvars import ContextVar
+from contextvars import Context, ContextVar
 from functools import wraps
 from typing import ParamSpec, Self, TypeVar
 
@@ -58,6 +58,11 @@ def spend(operations: float) -> None:
             raise ProblemError(
                 f"too much work to {allowance.job}; use less data, or fewer or simpler formulas"
             )
+
+
+def prepaid(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Counts nothing inside a function whose callers have already been charged for it."""
+    return lambda *arguments, **named: Context().run(function, *arguments, **named)
 
 
 def limited(job: str) -> Callable[[Callable[Arguments, Result]], Callable[Arguments, Result]]:

@@ -31,7 +31,8 @@ def read(path: Path) -> Problem:
 def parse(source: str, id: str, filename: str = "") -> Problem:
     with at(filename or f"{id}.toml"):
         text, data = population.split(source)
-        return _problem(_validated(text), id, text, population.read(data) if data else {})
+        rows = population.read(data) if data else {}
+        return _problem(_validated(text), id, text, rows)
 
 
 def _validated(source: str) -> schema.ProblemTable:

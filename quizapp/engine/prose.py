@@ -14,7 +14,7 @@ from markdown_it import MarkdownIt
 from math_core import LatexError, LatexToMathML
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
-from quizapp.engine.effort import spend
+from quizapp.engine.effort import prepaid, spend
 from quizapp.engine.formula import Formula, Value, Values
 from quizapp.engine.functions import certain
 from quizapp.engine.problem import ProblemError
@@ -168,9 +168,10 @@ def _template(text: str, is_inline: bool) -> tuple[Part, ...]:
     if "|" in text:  # a table's short rows are filled out to the width of its first
         lines = text.splitlines()
         spend(len(lines) * max(line.count("|") for line in lines) * 150)
-    return (_short if len(text) <= 400 else _long)(text, is_inline)
+    return _short(text, is_inline) if len(text) <= 400 else _long(text, is_inline)
 
 
+@prepaid
 def _converted(text: str, is_inline: bool) -> tuple[Part, ...]:
     formulas: list[Formula] = []
     slots: list[Part] = []

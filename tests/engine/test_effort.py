@@ -14,7 +14,7 @@ from tests.engine.sketches import built_in, sketch
 
 LONG = "[given]\nx = 'round(uniform(1, 2, 5000), 3)'\n"
 ASK = "[steps.y]\nask = 'y'\nformula = '1'\nplaces = 1\n"
-POWERS = "+".join(["x**1.5"] * 60)
+POWERS = "+".join(["x**1.5"] * 30)
 
 
 def each(count, text):
@@ -51,7 +51,7 @@ HEAVY = {
     "a story that repeats itself": (story("{{s}}" * 400), "{{s}}" * 3, "grows past"),
     "text that is added up": (
         story("a" * 2000),
-        ("{{" + "+".join("s" * 240) + "}}") * 16,
+        ("{{" + "+".join("s" * 35) + "}}") * 100,
         "grows past",
     ),
     "a link that is used again and again": (
@@ -87,7 +87,7 @@ HEAVY = {
         LONG
         + ASK
         + figure("{ intervals = ['x', 'x'] }")
-        + figure("{ vertical = 'x' }").replace(".f", ".g"),
+        + figure("{ horizontal = 'x' }").replace(".f", ".g"),
         "",
         "too much work",
     ),
@@ -123,8 +123,10 @@ def test_a_heavy_file_is_refused(name):
 
 def test_marking_along_too_many_routes_is_refused():
     inputs = each(8, "[steps.a#]\nformula = 'mean(x) / 7 + #'\n")
-    formula = f"sum({'+'.join(['x**a1'] * 60)}) + a2+a3+a4+a5+a6+a7+a8"
-    problem = sketch(f"{LONG}{inputs}[steps.y]\nask = 'y'\nformula = '{formula}'\nplaces = 1")
+    formula = f"sum({'+'.join(['x**a1'] * 28)}) + a2+a3+a4+a5+a6+a7+a8"
+    problem = sketch(
+        f"{LONG}{inputs}[steps.y]\nask = 'y'\nformula = '{formula}'\nalternatives = {[formula] * 4}\nplaces = 1"
+    )
     with pytest.raises(ProblemError, match="too much work to mark"):
         mark(supply(problem, {}), {"y": "1"})
 
@@ -159,9 +161,11 @@ def test_a_plain_problem_on_the_longest_sample_is_accepted():
 
 
 def test_work_does_not_hang_on_what_is_cached():
+    shown = draw(built_in("t-test"), 1).shown
+
     def spent():
         with Allowance("try") as allowance:
-            prose.html("Never seen before: {{mean(x)}}", draw(built_in("t-test"), 1).shown)
+            prose.html("Never seen before: $a$ {{mean(x)}}", shown)
         return allowance.spent
 
     assert spent() == spent()

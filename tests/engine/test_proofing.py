@@ -45,6 +45,6 @@ def test_a_starter_is_sound(name):
     assert check(problem, 20).faults == {}
 
 
-def test_every_built_in_problem_can_be_saved_as_a_copy():
-    for entry in bank.entries().values():
-        proof(Draft.of(entry.source).problem())
+@pytest.mark.parametrize("id", bank.entries())
+def test_a_built_in_problem_can_be_saved_as_a_copy(id):
+    proof(Draft.of(bank.entries()[id].source).problem())

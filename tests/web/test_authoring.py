@@ -182,7 +182,7 @@ def test_a_problem_that_fails_gives_the_student_a_clear_page(room, student, key,
         library.add_revision(connection, library.own_id_of(key), broken)
     problem_set = room.publish("Own", {key: 5})
     base = f"/courses/{room.course.id}/sets/{problem_set.id}"
-    page = student.post(f"{base}/problems/{problem_set.items[0].id}")
+    page = student.get(f"{base}/items/{problem_set.items[0].id}")
     assert page.status == 409
     assert "not in anything that you did" in page.text
     assert "4321" not in page.source
