@@ -63,13 +63,15 @@ class Faulty:
         return f"/courses/{self.room.course.id}/sets/{self.set_id}/items/{self.item.id}"
 
     def revised(self, source):
+        return regrade.to_revision(self.db, self.set, self.item, self.saved_as(source))
+
+    def saved_as(self, source):
         self.saved += 1
         title, by = "Degrees of freedom", self.room.teacher.id
         saving = library.Saving(self.saved, title, source, None, "", 1, by, NOW)
         with self.db.write() as connection:
             library.add_revision(connection, self.own_id, saving)
-        revision = library.newest_revision(self.db, self.room.course, self.key)
-        return regrade.to_revision(self.db, self.set, self.item, revision)
+        return library.newest_revision(self.db, self.room.course, self.key)
 
     def hide_verdicts(self):
         policy = self.set.policy.to_json() | {"verdicts": Reveal.AFTER_DUE}

@@ -1,7 +1,9 @@
+from decimal import Decimal
+
 import pytest
 from sqlalchemy import select
 
-from quizapp.course import attempts, library, regrade, tables
+from quizapp.course import attempts, library, regrade, sets, tables
 from quizapp.course.overrides import override
 from quizapp.course.policy import Reveal
 from quizapp.course.refusals import Refused
@@ -221,3 +223,15 @@ def test_voided_step_gives_credit_to_earlier_and_later_answers(room, quiz, pair)
     quiz.apply(quiz.voiding("df", void=False), lower=True)
     assert [quiz.points(student) for student in (*pair, later)] == [5, 10, 5]
     assert quiz.item.voided == ()
+
+
+def test_bank_problem_is_regraded_against_a_mended_duplicate(room, quiz):
+    work = room.submit(flipped(right(room.open()))).work
+    source = work.variant.problem.source.replace(
+        "[steps.reject]\n", "[steps.reject]\nweight = 0.01\n"
+    )
+    change = regrade.to_revision(room.db, room.set, room.set.items[0], quiz.saved_as(source))
+    (move,) = quiz.apply(change).up
+    assert (move.old, move.new) == (4, Decimal("5.97"))
+    item = sets.get_set(room.db, room.course, room.set.id, drafts=False).items[0]
+    assert (item.id, item.problem) == (room.set.items[0].id, quiz.key)
