@@ -1,11 +1,12 @@
 from datetime import timedelta
 
 import pytest
-from sqlalchemy import update
+from sqlalchemy import event, update
 
 from quizapp.course import extensions, roster, tables, times
 from quizapp.course.policy import Reveal
 from tests.course.classroom import DUE, NOW, flipped, right, wrong
+from tests.course.faulty import ESSAY, SOURCE, Faulty
 from tests.web.visitor import Visitor, boxes
 
 SUBMIT = "Submit answers"
@@ -139,3 +140,31 @@ def test_fresh_retry_is_offered_after_the_feedback(ada, room):
     assert SUBMIT not in ada.press(SUBMIT, boxes(wrong())).text
     assert ada.press("Try again with new numbers").path != first
     assert "Try 2 scored 100%" in ada.press(SUBMIT, boxes(right(room.open()))).text
+
+
+def test_written_answer_is_kept_whole_and_awaits_marking(ada, room):
+    quiz = Faulty(room, SOURCE + ESSAY)
+    here = ada.get(f"/variants/{quiz.open(room.student).id}").path
+    words = "</textarea><b>" + "It covers the mean.\n" * 240 + "Mostly."
+    page = ada.press(SUBMIT, boxes({"meaning": words.replace("\n", "\r\n")}))
+    assert "Awaiting marking" in page.text and page.html.textarea.text == words
+
+    quiz.mark(quiz.answers()[0], 100, "Well put.")
+    assert "Well put." in ada.get(here).text
+    assert "at most 5,000" in ada.press(SUBMIT, boxes({"meaning": "x" * 5001})).text
+
+
+def test_viewing_and_submitting_each_read_the_work_in_two_queries(ada, room):
+    here = started(ada, room).path
+    ada.press(SUBMIT, boxes(wrong(1)))
+    verbs = []
+
+    def note(_connection, _cursor, statement, *_):
+        if "sign_in" not in statement:
+            verbs.append(statement.split()[0])
+
+    event.listen(room.db._engine, "before_cursor_execute", note)
+    ada.get(here)
+    assert verbs == ["SELECT"] * 2
+    ada.press(SUBMIT, boxes(wrong(2)))
+    assert (verbs.count("SELECT"), verbs.count("BEGIN")) == (4, 1)
