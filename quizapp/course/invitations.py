@@ -15,7 +15,7 @@ from sqlalchemy import (
     update,
 )
 
-from quizapp.course import audit, links
+from quizapp.course import audit, links, standing
 from quizapp.course import tables as t
 from quizapp.course.accounts import Account, Newcomer, fill_placeholder
 from quizapp.course.courses import Course, Role, lock_course
@@ -126,6 +126,9 @@ def accept(db: Database, link: Link, account: Account) -> None:
             details = {**held._asdict(), "rostered": True, "role": Role.STUDENT, "removed_at": None}
             connection.execute(update(t.membership).filter_by(**theirs).values(details))
         _hand_over(connection, place["account_id"], account.id)
+        begun = select(t.attempt.c.set_id).filter_by(account_id=account.id).join(t.problem_set)
+        for set_id in connection.scalars(begun.filter_by(course_id=place["course_id"])).all():
+            standing.restate(connection, set_id, [account.id])  # under the place's extensions
 
 
 def _take(connection: Connection, link: Link) -> dict[str, int]:

@@ -96,7 +96,8 @@ def _not_a_student(cells: Cells, filled: list[str]) -> str | None:
     )
     if named_apart or "@" in cells.get("email", ""):
         return None
-    if _FOOTER.match(filled[0]):
+    remark = len(filled) == 1 and (":" in filled[0] or len(filled[0].split()) > 7)
+    if remark or _FOOTER.match(filled[0]):
         return "a total or a note"
     if not words and not any(cells.get(field) for field in ("student_id", "email", "login")):
         return "it names nobody"
@@ -146,7 +147,7 @@ def _naming(number: int, field: str, text: str) -> Iterator[None]:
 def _read(field: str, text: str) -> str:
     if field == "email":
         return read_email(text.removeprefix("mailto:"))
-    text = tidy(text.replace("\u200b", ""), field, required=False)
+    text = tidy(text.replace("\u200b", "").replace("’", "'"), field, required=False)
     if field in ("student_id", "login", "section"):
         # Brightspace's # and a spreadsheet's ' or ="…" only say that this is text.
         text = re.sub(r"""^[#']|^="(.*)"$""", r"\1", text)

@@ -14,7 +14,7 @@ from quizapp.course.gradebook import gradebook
 from quizapp.course.refusals import NotFound, Refused
 from quizapp.course.staff import Right, staff_with
 from quizapp.exchange.roster import read_roster
-from tests.course.classroom import DUE, NOW, PASSWORD, race, right
+from tests.course.classroom import DUE, LATE, NOW, PASSWORD, race, right
 
 CLASS = "Name,ID,Email,Section\nBo Li,007,bo@x.edu,A\nCy Wu,008,cy@x.edu,B"
 
@@ -177,6 +177,18 @@ def test_accounts_own_extension_stands_when_its_place_has_one_too(room):
             connection.scalar(select(t.extension.c.due_at).filter_by(account_id=room.student.id))
             == DUE
         )
+
+
+def test_late_work_is_on_time_once_the_place_brings_its_extension(room):
+    room.edit(late_percent=50, closes_at=DUE + timedelta(days=2))
+    room.submit(right(room.open()), at=LATE)
+    bring(room)
+    extension = {"set_id": room.set.id, "account_id": named(room, "Bo Li").account_id}
+    with room.db.write() as connection:
+        connection.execute(insert(t.extension), {**extension, "due_at": DUE + timedelta(days=1)})
+    assert gradebook(room.db, room.course).lines[0].total == 3
+    invitations.accept(room.db, link_for(room, "Bo Li"), room.student)
+    assert gradebook(room.db, room.course).lines[0].total == 6
 
 
 def test_staff_and_classmates_cannot_use_up_a_students_link(room):

@@ -100,6 +100,11 @@ def test_student_listed_once_for_each_section_is_one_student():
     assert entry.sections == ("A", "Lab")
 
 
+def test_typed_apostrophes_and_notes_under_the_list_change_nothing():
+    [entry] = read("Name,ID\nAl O’Neil,1\nConfidential: for staff only,\nTotal,1")
+    assert entry.name == "Al O'Neil"
+
+
 def test_bare_addresses_are_a_roster():
     entries = read("a@x.edu, B@x.edu\nc@x.edu;")
     assert [(one.name, one.email) for one in entries] == [("", f"{n}@x.edu") for n in "abc"]
