@@ -131,8 +131,8 @@ def _entry(number: int, cells: Cells) -> Entry:
         name = f"{given} {surname}".strip()
     if not name and not values["email"] and not values["login"]:
         raise Refused(f"Row {number} has no name, email address or username.")
-    details = (values[field] for field in ("student_id", "email", "login", "section"))
-    return Entry(number, name, given, surname, *details)
+    identifiers = values["student_id"], values["email"], values["login"]
+    return Entry(number, name, given, surname, *identifiers, values["section"])
 
 
 @contextmanager
