@@ -38,8 +38,9 @@ def _failed_if_skipped(report):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _never_the_developers_database():
-    os.environ.pop("QUIZAPP_DATABASE_URL", None)
+def _never_the_developers_database_or_mail():
+    for setting in ("QUIZAPP_DATABASE_URL", "QUIZAPP_SMTP_HOST", "QUIZAPP_SITE_URL"):
+        os.environ.pop(setting, None)
 
 
 def _postgres_binaries():

@@ -1,5 +1,6 @@
 """The commands that run a site."""
 
+import os
 from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
@@ -36,8 +37,10 @@ def serve(folder: Path, host: str, port: int, workers: int) -> None:
     from quizapp.course.database import Database
     from quizapp.course.links import first_administrator_token
     from quizapp.course.site import prepare
+    from quizapp.exchange.mail import configured_mailer
     from quizapp.web import server
 
+    configured_mailer(os.environ)  # refuses a bad setting here, not in every worker
     address = server.free_address(host, port)
     site = prepare(folder.expanduser(), database_url())
     with closing(Database(site.url)) as db, db.explaining_failure():
