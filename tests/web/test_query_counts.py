@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from sqlalchemy import Engine, event
 
-from quizapp.course import extensions, flags, overrides, roster, sets
+from quizapp.course import extensions, flags, overrides, roster
 from tests.course.classroom import DUE, NOW, wrong
 from tests.course.test_insight import one_tailed
 from tests.web.roles import TEACHER
