@@ -22,7 +22,6 @@ from benchmarks import simulated_term
 from benchmarks.server import serving, signed_in
 from benchmarks.simulated_term import Term, simulate
 from quizapp.cli.grades import FORMATS
-from quizapp.course import library
 from quizapp.course import tables as t
 from quizapp.course.database import Database
 from quizapp.course.site import prepare
@@ -177,7 +176,8 @@ def _arguments(db: Database, term: Term) -> dict[str, object]:
         "category_id": term.last_set.category_id,
         "item_id": term.written.id,
         "problem_id": "t-test",
-        "own_id": library.own_id_of(term.faulty.problem),
+        "own_key": term.faulty.problem,
+        "revision_number": 1,
         "account_id": account_id,
         "variant_id": variant_id,
         "submission_id": submission_id,

@@ -11,33 +11,31 @@ from sqlalchemy import func, select
 
 from quizapp.course import insight_mistakes, item_analysis
 from quizapp.course import tables as t
+from quizapp.course.adjustments import Kind, history, in_force
+from quizapp.course.courses import Course
 from quizapp.course.database import Database
-from quizapp.course.gradebook import Gradebook, gradebook
+from quizapp.course.gradebook import gradebook
 from quizapp.course.insight_mistakes import Count, Habit
 from quizapp.course.item_analysis import Distribution, Unknown
 from quizapp.course.points import FULL_SCORE, earned
 from quizapp.course.revisions import Revision, problem_of
 from quizapp.course.roster import Student
-from quizapp.course.sets import Item, ProblemSet
-from quizapp.course.staff import Staff
+from quizapp.course.scores import scores
+from quizapp.course.sets import Item, ProblemSet, list_sets
+from quizapp.course.staff import Staff, their_students
+from quizapp.course.totals import Scheme
 from quizapp.engine.variant import Variant, restore
 
 
 @dataclass(frozen=True)
 class Turnout:
-    """A set's column of the gradebook, without the excused."""
-
     problem_set: ProblemSet
-    percents: Sequence[float]
-    not_started: Sequence[Student]
+    expected: int  # the students who are not excused
+    not_started: Sequence[Student]  # those of them with no submission and no override
 
     @property
-    def expected(self) -> int:
-        return len(self.percents) + len(self.not_started)
-
-    @property
-    def mean(self) -> float | None:
-        return fmean(self.percents) if self.percents else None
+    def started(self) -> int:
+        return self.expected - len(self.not_started)
 
 
 @dataclass(frozen=True)
@@ -45,7 +43,6 @@ class CourseInsight:
     students: int
     turnouts: Sequence[Turnout]  # of the sets that have opened
     not_started: Sequence[Student]  # on any of them
-    scores: Distribution | None
     habits: Sequence[Habit]
 
 
@@ -84,34 +81,38 @@ _Paper = Mapping[int, _Result]  # by the item's id, in the order that the studen
 
 
 def course_insight(db: Database, staff: Staff, now: datetime) -> CourseInsight:
-    book = gradebook(db, staff.course, now).limited_to(staff)
-    students = [line.student for line in book.lines]
-    sets = [each for each in book.sets if (each.policy.opens_at or now) <= now]
-    not_started = [
-        line.student
-        for line in book.lines
-        if all(cell is None for cell in line.earned.values())
-        and any(each.id not in line.excused for each in sets)
-    ]
-    percents = [
-        float(line.percent)
-        for line in book.lines
-        if line.percent is not None and any(cell is not None for cell in line.earned.values())
-    ]
+    students, sets = _enrolled(db, staff), list_sets(db, staff.course, drafts=False)
+    started, excused = _started_and_excused(db, staff.course, sets)
+    turnouts = []
+    for each in sets:
+        if (each.policy.opens_at or now) <= now:
+            expected = [one for one in students if one.account_id not in excused[each.id]]
+            absent = [one for one in expected if one.account_id not in started[each.id]]
+            turnouts.append(Turnout(each, len(expected), absent))
+    idle = {one.account_id for each in turnouts for one in each.not_started}
+    idle.difference_update(*started.values())
     return CourseInsight(
         len(students),
-        [_turnout(book, each) for each in sets],
-        not_started,
-        item_analysis.distribution(percents),
-        insight_mistakes.across_problems(db, book.sets, students),
+        turnouts,
+        [one for one in students if one.account_id in idle],
+        insight_mistakes.across_problems(db, sets, students),
     )
+
+
+def course_totals(db: Database, staff: Staff, now: datetime) -> Distribution | None:
+    """The gradebook's percentages, of the students who have one."""
+    lines = gradebook(db, staff.course, now).limited_to(staff).lines
+    return item_analysis.distribution([float(x.percent) for x in lines if x.percent is not None])
 
 
 def set_insight(db: Database, staff: Staff, problem_set: ProblemSet, now: datetime) -> SetInsight:
     """The distribution is the gradebook's. The items' statistics leave out overrides."""
-    book = gradebook(db, staff.course, now).limited_to(staff)
-    students = [line.student for line in book.lines if problem_set.id not in line.excused]
-    turnout = _turnout(book, problem_set)
+    id, points = problem_set.id, problem_set.points
+    with db.read() as connection:
+        book = scores(connection, staff.course, Scheme([problem_set], [], now))
+    students = [one for one in _enrolled(db, staff) if id not in book[one.account_id].excused]
+    cells = [book[one.account_id].earned[id] for one in students]
+    absent = [one for one, cell in zip(students, cells, strict=True) if cell is None]
     mistakes = insight_mistakes.by_step(db, problem_set, students)
     examples = _examples(db, problem_set)
 
@@ -119,7 +120,7 @@ def set_insight(db: Database, staff: Staff, problem_set: ProblemSet, now: dateti
     papers = [attempts.get(student.account_id, {}) for student in students]
     papers = [paper for paper in papers if any(each.tries_used for each in paper.values())]
     worth = {item.id: int(item.points * 100) for item in problem_set.items}
-    marks = [{id: earned(worth[id], each.score) for id, each in p.items()} for p in papers]
+    marks = [{i: earned(worth[i], each.score) for i, each in p.items()} for p in papers]
     totals = [sum(each.values()) for each in marks]
 
     def of_item(item: Item) -> ItemInsight:
@@ -139,9 +140,9 @@ def set_insight(db: Database, staff: Staff, problem_set: ProblemSet, now: dateti
         )
 
     return SetInsight(
-        turnout,
+        Turnout(problem_set, len(students), absent),
         frozenset(attempts),
-        item_analysis.distribution(turnout.percents),
+        item_analysis.distribution([float(100 * c / points) for c in cells if c is not None]),
         len(papers),
         sum(not all(each.tries_used for each in paper.values()) for paper in papers),
         [of_item(item) for item in problem_set.items],
@@ -149,16 +150,37 @@ def set_insight(db: Database, staff: Staff, problem_set: ProblemSet, now: dateti
     )
 
 
-def _turnout(book: Gradebook, problem_set: ProblemSet) -> Turnout:
-    percents, not_started, points = [], [], problem_set.points
-    for line in book.lines:
-        if problem_set.id in line.excused:
-            continue
-        if (cell := line.earned.get(problem_set.id)) is None:
-            not_started.append(line.student)
-        else:
-            percents.append(float(100 * cell / points))
-    return Turnout(problem_set, percents, not_started)
+def _enrolled(db: Database, staff: Staff) -> list[Student]:
+    return [student for student in their_students(db, staff) if not student.removed]
+
+
+def _started_and_excused(
+    db: Database, course: Course, sets: Sequence[ProblemSet]
+) -> tuple[Mapping[int, set[int]], Mapping[int, set[int]]]:
+    """The accounts' ids, by set. It agrees with the gradebook, but adds nothing up."""
+    counted = {item.id for each in sets for item in each.items}
+    tried = (
+        select(t.standing)
+        .join(t.item)
+        .where(t.standing.c.attempt_id == t.attempt.c.id, t.standing.c.tries_used > 0)
+        .where(~t.item.c.removed)
+    )
+    query = (
+        select(t.attempt.c.set_id, insight_mistakes.joined(t.attempt.c.account_id))
+        .where(t.attempt.c.set_id.in_([each.id for each in sets]), tried.exists())
+        .group_by(t.attempt.c.set_id)
+    )
+    started: dict[int, set[int]] = defaultdict(set)
+    excused: dict[int, set[int]] = defaultdict(set)
+    with db.read() as connection:
+        for set_id, ids in connection.execute(query):
+            started[set_id].update(map(int, ids.split(",")))
+        for each in in_force(history(connection, course, None)).values():
+            if each.item_id is None or each.item_id in counted:
+                (excused if each.kind == Kind.EXCUSAL else started)[each.set_id].add(
+                    each.account_id
+                )
+    return started, excused
 
 
 def _as_parts(problem_set: ProblemSet, marks: Sequence[Mapping[int, int]]) -> list[list[int]]:

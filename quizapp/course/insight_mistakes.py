@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import Text, cast, func, select
+from sqlalchemy import ColumnElement, Text, cast, func, select
 
 from quizapp.course import tables as t
 from quizapp.course.database import Database
@@ -73,6 +73,11 @@ def by_step(
     return counts
 
 
+def joined(ids: ColumnElement[int]) -> ColumnElement[str]:
+    """A group's ids, with commas between. That is read many times faster than a row for each."""
+    return func.aggregate_strings(cast(ids, Text), ",")
+
+
 def _made(
     db: Database, items: Sequence[Item], students: Sequence[Student]
 ) -> Iterator[tuple[Item, str, str, set[str]]]:
@@ -80,8 +85,7 @@ def _made(
     by_id = {item.id: item for item in items}
     counted = {str(student.account_id) for student in students}
     place = t.mistake_made.c["item_id", "step", "mistake"]
-    # One text of ids for each place is read many times faster than one row for each id.
-    ids = func.aggregate_strings(cast(t.mistake_made.c.account_id, Text), ",")
+    ids = joined(t.mistake_made.c.account_id)
     query = select(*place, ids).where(t.mistake_made.c.item_id.in_(by_id)).group_by(*place)
     with db.read() as connection:
         rows = connection.execute(query).all()

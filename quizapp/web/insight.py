@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from flask import Blueprint
 from markupsafe import Markup
 
-from quizapp.course.insight import ItemInsight, course_insight, set_insight
+from quizapp.course.insight import ItemInsight, course_insight, course_totals, set_insight
 from quizapp.course.insight_mistakes import Count
 from quizapp.course.item_analysis import BANDS, MIN_STUDENTS, STEADY_STUDENTS, Distribution
 from quizapp.course.sets import get_set
@@ -26,11 +26,18 @@ _BAND_NAMES = [
 def course(course_id: int) -> Reply:
     member = staff(course_id, Right.MARK)
     insight = course_insight(db(), member, now())
+    return page("insight/course.html", course=member.course, insight=insight)
+
+
+@pages.get("/insight/totals")
+def totals(course_id: int) -> Reply:
+    member = staff(course_id, Right.MARK)
+    scores = course_totals(db(), member, now())
     return page(
-        "insight/course.html",
+        "insight/totals.html",
         course=member.course,
-        insight=insight,
-        histogram=insight.scores and _histogram(insight.scores),
+        scores=scores,
+        histogram=scores and _histogram(scores),
         bands=_BAND_NAMES,
     )
 

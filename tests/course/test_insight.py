@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 from sqlalchemy import insert, select, update
 
-from quizapp.course import sets, tables
+from quizapp.course import overrides, roster, sets, tables
 from quizapp.course.courses import Role
-from quizapp.course.insight import course_insight, set_insight
+from quizapp.course.insight import course_insight, course_totals, set_insight
 from quizapp.course.item_analysis import Unknown
 from quizapp.course.mistakes import note_mistakes
 from quizapp.course.submissions import submit
@@ -15,7 +15,9 @@ from quizapp.course.variants import new_practice
 from quizapp.course.work import own_work
 from quizapp.engine.catalogue import mistakes
 from quizapp.engine.marking import mark
+from quizapp.engine.marks import Mistake
 from tests.course.classroom import NOW, right, wrong
+from tests.course.faulty import MENDED, SOURCE, Faulty
 
 ONE_TAIL = mistakes()["one_tail"]
 
@@ -95,6 +97,16 @@ def test_a_new_grade_replaces_only_its_own_submissions_mistakes(room):
     assert counted(of_course(room)) == {ONE_TAIL: 1}
 
 
+def test_a_regrade_withdraws_a_mistake_that_the_faulty_key_invented(room):
+    named = 'formula = "n"\nmistakes.off_by_one = "n - 1"'
+    own = '[mistakes.off_by_one]\ntitle = "One short"\nexplanation = "Count again."\n'
+    quiz = Faulty(room, SOURCE.replace('formula = "n"', named) + own)
+    quiz.answer(room.student, 1)
+    assert counted(of_course(room)) == {Mistake("One short", "Count again."): 1}
+    quiz.apply(quiz.revised(MENDED))
+    assert counted(of_course(room)) == {}
+
+
 def test_a_voided_step_has_no_mistakes(room):
     forget_a_tail(room, room.student)
     write(room, update(tables.item).values(voided=["p"]))
@@ -111,7 +123,8 @@ def test_an_assistant_sees_only_their_sections(room):
     marker = room.hire("marker", Role.MARKER, "B")
 
     course, one_set = of_course(room, marker), of_set(room, marker)
-    assert (counted(course), course.scores.students) == ({ONE_TAIL: 1}, 1)
+    assert (counted(course), course.turnouts[0].started) == ({ONE_TAIL: 1}, 1)
+    assert course_totals(room.db, room.staff(marker), NOW).students == 1
     assert names(course.not_started) == names(one_set.turnout.not_started) == ["Cy"]
     assert (one_set.analysed, one_set.items[0].mistakes["p"][0].students) == (1, 1)
 
@@ -132,7 +145,25 @@ def test_opening_a_set_is_not_starting_it(room):
     insight = of_set(room)
     assert names(insight.turnout.not_started) == ["Bo", "Cy"]
     assert insight.opened == {room.student.id, bo.id}
-    assert (insight.turnout.percents, insight.analysed, insight.unfinished) == ([0], 1, 1)
+    assert (insight.scores.mean, insight.analysed, insight.unfinished) == (0, 1, 1)
+    assert of_course(room).turnouts[0].not_started == insight.turnout.not_started
+
+
+def test_the_excused_and_those_marked_on_paper_are_not_chased(room):
+    accounts = [room.enrol(name) for name in ("Ill", "Paper", "Part", "Undone")]
+    ill, paper, part, undone = (roster.get_student(room.db, room.course, a.id) for a in accounts)
+    staff = room.staff()
+    for student in (ill, undone):
+        overrides.excuse(room.db, staff, student, room.set, "Ill", NOW)
+    overrides.remove_adjustment(room.db, staff, undone, room.set, None, NOW)
+    overrides.override(room.db, staff, paper, room.set, None, "12", "On paper", NOW)
+    overrides.override(room.db, staff, part, room.set, room.set.items[0], "4", "On paper", NOW)
+
+    course, one_set = of_course(room), of_set(room)
+    for turnout in (course.turnouts[0], one_set.turnout):
+        assert (names(turnout.not_started), turnout.expected) == (["Ada", "Undone"], 4)
+    assert names(course.not_started) == ["Ada", "Undone"]
+    assert (one_set.scores.mean, one_set.analysed) == (50, 0)
 
 
 def test_nobody_is_late_to_start_a_set_that_has_not_opened(room):

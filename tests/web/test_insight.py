@@ -19,7 +19,7 @@ def test_both_pages_explain_the_classs_mistakes(room, teacher, urls):
     room.enrol("<b>Bo</b>")
     course, one_set = map(teacher.get, urls)
     assert f"{ONE_TAIL.title} 1 of 2 {ONE_TAIL.explanation}" in course.text
-    assert f"-value {ONE_TAIL.title} 1 of 1 {ONE_TAIL.explanation}" in one_set.text
+    assert f"{ONE_TAIL.title} 1 of 1 {ONE_TAIL.explanation}" in one_set.text
     assert one_set.html.h4.text.startswith("Two-sided")
     for page in (course, one_set):
         assert [link.text for link in page.html.select(".absentees a")] == ["<b>Bo</b>"]
@@ -27,10 +27,11 @@ def test_both_pages_explain_the_classs_mistakes(room, teacher, urls):
 
 def test_a_histogram_comes_with_its_numbers(room, teacher, urls):
     room.submit(right(room.open()))
-    figure = teacher.get(urls[1]).html.select_one("figure")
-    assert "median of 38%" in figure.svg["aria-label"]
-    rows = {row.th.text: row.td.text for row in figure.select("tbody tr")}
-    assert [band for band, count in rows.items() if count != "0"] == ["30% to under 40%"]
+    for url in (urls[1], f"{urls[0]}/totals"):
+        figure = teacher.get(url).html.select_one("figure")
+        assert "median of 38%" in figure.svg["aria-label"]
+        rows = {row.th.text: row.td.text for row in figure.select("tbody tr")}
+        assert [band for band, count in rows.items() if count != "0"] == ["30% to under 40%"]
 
 
 def test_before_any_answer_the_pages_say_what_will_come(teacher, urls):

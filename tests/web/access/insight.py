@@ -2,6 +2,7 @@ from tests.web.roles import MARKERS
 
 ALLOWED = {
     "GET insight.course": MARKERS,
+    "GET insight.totals": MARKERS,
     "GET insight.for_set": MARKERS,
 }
 
