@@ -75,5 +75,6 @@ def test_removed_student_loses_access_but_not_work(room):
     with pytest.raises(Refused, match="removed"):
         roster.join(room.db, room.course, room.student, "", NOW)
 
+    student = roster.get_student(room.db, room.course, room.student.id)
     places.restore_student(room.db, room.staff(), student, NOW)
     assert room.open().earned == 6
