@@ -30,7 +30,7 @@ def exp(x: Numbers) -> Numbers:
 
 def absolute(x: Numbers) -> Numbers:
     """The absolute value."""
-    return np.abs(x) if isinstance(x, np.ndarray) else abs(x)
+    return abs(x)
 
 
 def rounded(x: Numbers, places: float = 0) -> Numbers:

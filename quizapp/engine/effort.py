@@ -9,6 +9,8 @@ from contextvars import Context, ContextVar
 from functools import wraps
 from typing import ParamSpec, Self, TypeVar
 
+import numpy as np
+
 from quizapp.errors import QuizappError
 
 MAX_WORK = 10_000_000  # for one job, such as drawing a variant or marking it
@@ -23,9 +25,12 @@ class ProblemError(QuizappError):
 
 
 class Allowance:
-    """The work that a block may do. What it does also counts against any allowance around it."""
+    """The work that a block may do. What it does also counts against any allowance around it.
 
-    __slots__ = ("_outer", "_start", "_token", "job", "left")
+    It also silences numpy, since whoever evaluates a formula looks at whether its value is finite.
+    """
+
+    __slots__ = ("_outer", "_quiet", "_start", "_token", "job", "left")
 
     def __init__(self, job: str, most: float = MAX_WORK) -> None:
         self.job, self.left = job, most
@@ -35,9 +40,12 @@ class Allowance:
         if outer and outer.left < self.left:
             self.job, self.left = outer.job, outer.left
         self._start, self._token = self.left, _current.set(self)
+        self._quiet = np.errstate(all="ignore")
+        self._quiet.__enter__()
         return self
 
     def __exit__(self, *_: object) -> None:
+        self._quiet.__exit__(None, None, None)
         _current.reset(self._token)
         if self._outer:
             self._outer.left -= self.spent + _OVERHEAD
@@ -50,14 +58,17 @@ class Allowance:
 _current: ContextVar[Allowance | None] = ContextVar("allowance", default=None)
 
 
-def spend(operations: float) -> None:
-    """Call this before doing the work."""
-    if allowance := _current.get():
-        allowance.left -= operations
-        if allowance.left < 0:
-            raise ProblemError(
-                f"too much work to {allowance.job}; use less data, or fewer or simpler formulas"
-            )
+def spend(operations: float) -> bool:
+    """Call this before doing the work. False if there is no allowance to spend from."""
+    allowance = _current.get()
+    if allowance is None:
+        return False
+    allowance.left -= operations
+    if allowance.left < 0:
+        raise ProblemError(
+            f"too much work to {allowance.job}; use less data, or fewer or simpler formulas"
+        )
+    return True
 
 
 def prepaid(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:

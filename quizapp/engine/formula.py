@@ -18,13 +18,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from quizapp.engine.effort import spend
+from quizapp.engine.effort import Allowance, spend
 from quizapp.errors import QuizappError
 
 MAX_LENGTH = 500
 MAX_DEPTH = 40
 CONSTANTS = {"pi": math.pi}
 _VALUES_PER_OPERATION = 40  # of a list
+_LIST = np.ndarray
 _CHECKING = 20  # operations
 RNG = "random numbers"  # where the generator is kept among the values; no formula can name it
 
@@ -68,18 +69,19 @@ class Formula:
     passes: int  # over any list that it uses
     evaluate: Evaluate  # unchecked, for inner loops: may raise UNDEFINED or give nan
 
-    def work(self, values: Values) -> float:
+    def work(self, values: Values) -> int:
         """The operations in evaluating it once."""
         longest = 0
         for name in self.names:
-            if type(value := values.get(name)) is np.ndarray and len(value) > longest:
-                longest = len(value)
-        return self.cost + self.passes * longest / _VALUES_PER_OPERATION
+            if type(values.get(name)) is _LIST:
+                longest = max(longest, len(values[name]))
+        return self.cost + self.passes * longest // _VALUES_PER_OPERATION if longest else self.cost
 
-    @np.errstate(all="ignore")
     def __call__(self, values: Values) -> Value:
         """The formula's value, which is always finite."""
-        spend(self.work(values) + _CHECKING)
+        if not spend(self.work(values) + _CHECKING):
+            with Allowance("work out a formula"):
+                return self(values)
         try:
             value = self.evaluate(values)
             if type(value) is float and math.isfinite(value):

@@ -47,11 +47,11 @@ def nearest(value: float, places: int) -> tuple[float, ...]:
     """`value` rounded to `places`: one number, or both neighbours on a tie."""
     scale = 10.0**places
     scaled = value * scale
-    if not abs(scaled) < 1e15:
+    if not -1e15 < scaled < 1e15:
         return (value,)
     below = math.floor(scaled)
     above_half = scaled - below - 0.5
-    if abs(above_half) < _TIE:
+    if -_TIE < above_half < _TIE:
         return below / scale, (below + 1) / scale
     return ((below + (above_half > 0)) / scale,)
 

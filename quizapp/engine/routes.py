@@ -64,7 +64,8 @@ def carried(step: Step, results: Collection[float], detail: Detail) -> Sequence[
     """The values that a student with these results may use in later steps."""
     values = _thinned(sorted(results), detail.most)
     if detail.further_digits and step.kind is Kind.NUMBER:
-        spend(len(values) * _ROUNDING)
+        if detail is EVERY:
+            spend(len(values) * _ROUNDING)
         roundings = set(values)
         for value in values:
             places = step.precision.places(value)
@@ -135,15 +136,18 @@ class Routes:
         for method in methods:
             names, readings = method.inputs, method.readings if tables else method.readings[:1]
             inputs = [changed[name] if name in changed else self.held(name) for name in names]
-            work = method.formula.work(values)
+            work = readings[0].work(values)
             if self._detail is EVERY or len(inputs) > 3:
                 count, inputs = math.prod(map(len, inputs)), _affordable(inputs, method, work)
                 if count > min(math.prod(map(len, inputs)), EVERY.most // 2):
                     self.thinned.add(step.name)
-            spend(_SETTING_OUT + work * len(readings) * math.prod(map(len, inputs)))
-            for numbers in product(*inputs):
-                for index, name in enumerate(names):
+            routes = [*product(*inputs)]
+            spend(_SETTING_OUT + work * len(readings) * len(routes))
+            for numbers in routes:
+                index = 0  # quicker than enumerate or zip, in the hottest loop
+                for name in names:
                     values[name] = numbers[index]
+                    index += 1  # noqa: SIM113
                 for reading in readings:
                     try:
                         result = float(reading.evaluate(values))

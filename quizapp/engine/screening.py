@@ -66,14 +66,15 @@ def _flaw_in(step: Step, routes: Routes, values: Values) -> str | None:
             continue
         results = routes.mistaken(slip).results
         spans = _spans(step, [result for result in results if result in step.range])
-        spend(len(spans) * len(passing))
+        if len(spans) > 1:
+            spend(len(spans) * (len(passing) + sum(len(others) for _, others in mistakes)))
         if _overlap(spans, passing):
             return f"the mistake `{slip.mistake}` would pass"
         if _overlap(spans, coarse):
             return f"the mistake `{slip.mistake}` would look like coarse rounding"
         mistakes.append((slip.mistake, spans))
 
-    spend(sum(len(spans) for _, spans in mistakes) ** 2)
+    spend(len(mistakes) ** 2 * 5)
     for (one, its), (other, others) in combinations(mistakes, 2):
         if one != other and _overlap(its, others):
             return f"the mistakes `{one}` and `{other}` would look alike"
@@ -96,4 +97,8 @@ def _spans(step: Step, results: Collection[float]) -> Spans:
 
 
 def _overlap(these: Spans, those: Spans) -> bool:
-    return any(a <= d and c <= b for a, b in these for c, d in those)
+    for a, b in these:
+        for c, d in those:
+            if a <= d and c <= b:
+                return True
+    return False

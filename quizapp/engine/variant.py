@@ -32,7 +32,6 @@ class Variant:
         return _with_fields(self.problem, self.given)
 
     @cached_property
-    @limited("work out the key")
     def values(self) -> Values:
         """All of those, and the key of every step."""
         return _solved(self.problem, self.shown)

@@ -7,6 +7,7 @@ These call `scipy.special`, which is some thirty times as fast as `scipy.stats` 
 import math
 
 from scipy import special
+from scipy.special import cython_special  # the same code, without numpy's wrapping
 
 
 def normal_pdf(x: float, mean: float = 0, sd: float = 1) -> float:
@@ -37,12 +38,12 @@ def t_pdf(t: float, df: float) -> float:
 
 def t_cdf(t: float, df: float) -> float:
     """P(T ≤ t) for Student's t with `df` degrees of freedom."""
-    return float(special.stdtr(df, t))
+    return float(cython_special.stdtr(float(df), float(t)))
 
 
 def t_sf(t: float, df: float) -> float:
     """P(T > t) for Student's t with `df` degrees of freedom."""
-    return float(special.stdtr(df, -t))
+    return float(cython_special.stdtr(float(df), -float(t)))
 
 
 def t_quantile(p: float, df: float) -> float:

@@ -52,7 +52,7 @@ HEAVY = {
     "text that is added up": (
         story("a" * 2000),
         ("{{" + "+".join("s" * 35) + "}}") * 100,
-        "grows past",
+        "too much work to show",
     ),
     "a link that is used again and again": (
         ASK,

@@ -6,8 +6,6 @@ Honest rounding passes, an early slip is carried forward, and a known mistake is
 from collections.abc import Mapping
 from dataclasses import replace
 
-import numpy as np
-
 from quizapp.engine import answers, prose
 from quizapp.engine.answers import Answer
 from quizapp.engine.effort import limited
@@ -32,7 +30,6 @@ _MARKERS = {
 
 
 @limited("mark these answers")
-@np.errstate(all="ignore")
 def mark(variant: Variant, typed: Mapping[str, str]) -> Marking:
     """Mark what was typed for each asked step. A step left out is a blank."""
     script = Script(variant)

@@ -22,7 +22,7 @@ def matches(step: Step, answer: Answer, values: Collection[float]) -> list[float
     if step.precision.significant:  # 0 has no significant figures, so it matches only itself
         return [v for v in values if abs(v - typed) <= (tolerance(step, v) if v and typed else 0)]
     within = tolerance(step, typed)
-    return [value for value in values if abs(value - typed) <= within]
+    return [value for value in values if -within <= value - typed <= within]
 
 
 def lies_among(step: Step, answer: Answer, values: Collection[float]) -> bool:
