@@ -57,10 +57,10 @@ def problem_of(db: Database, revision: Revision) -> "Problem":
 
         stored = select(*t.revision.c["problem", "source"], t.data_set.c.text)
         with db.read() as connection:
-            key, source, data = connection.execute(
+            row = connection.execute(
                 stored.outerjoin_from(t.revision, t.data_set).where(t.revision.c.id == revision.id)
             ).one()
-        kept.append(parse(whole_file(source, data), key))
+        kept.append(parse(whole_file(row.source, row.text), row.problem))
     return kept[0]
 
 

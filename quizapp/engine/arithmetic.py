@@ -30,7 +30,7 @@ def exp(x: Numbers) -> Numbers:
 
 def absolute(x: Numbers) -> Numbers:
     """The absolute value."""
-    return abs(x)
+    return abs(x)  # type: ignore[return-value]
 
 
 def rounded(x: Numbers, places: float = 0) -> Numbers:

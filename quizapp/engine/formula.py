@@ -222,7 +222,12 @@ class _Compiler:
                 apply, (left, right) = _OPERATORS[type(op)], each(first, second)
                 if isinstance(second, ast.Constant):  # as in `n - 1`: common enough to save a call
                     constant = right({})
+                    if isinstance(first, ast.Name) and (key := first.id) not in CONSTANTS:
+                        return lambda v: apply(v[key], constant)
                     return lambda v: apply(left(v), constant)
+                if isinstance(first, ast.Constant):
+                    constant = left({})
+                    return lambda v: apply(constant, right(v))
                 return lambda v: apply(left(v), right(v))
             case ast.Compare(first, ops, rest) if all(type(op) in _OPERATORS for op in ops):
                 relations, parts = [_OPERATORS[type(op)] for op in ops], each(first, *rest)

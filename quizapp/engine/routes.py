@@ -135,7 +135,9 @@ class Routes:
         values, results = self._values, set()
         for method in methods:
             names, readings = method.inputs, method.readings if tables else method.readings[:1]
-            inputs = [changed[name] if name in changed else self.held(name) for name in names]
+            inputs = []
+            for name in names:
+                inputs.append(changed[name] if name in changed else self.held(name))
             work = readings[0].work(values)
             if self._detail is EVERY or len(inputs) > 3:
                 count, inputs = math.prod(map(len, inputs)), _affordable(inputs, method, work)

@@ -14,10 +14,11 @@ from quizapp.course.refusals import NotFound, Refused
 from quizapp.course.staff import Right, Staff
 from quizapp.engine import bank, population
 from quizapp.engine.check import check
+from quizapp.engine.problem import ProblemError
 from quizapp.errors import QuizappError
 from quizapp.exchange.data_sets import read_data_set
 from quizapp.exchange.sheets import read_text
-from quizapp.web import editor, failures
+from quizapp.web import broken_problems, editor, failures
 from quizapp.web.bank import shelves
 from quizapp.web.context import Reply, db, go, now, page, showing_refusal, staff, typed
 
@@ -119,6 +120,13 @@ def database_failed(error: Exception) -> Reply:
     if "source" not in request.form:
         return failures.database_failed(error)
     return _kept(503, "The site cannot use its database just now.")
+
+
+@pages.errorhandler(ProblemError)
+def not_shown(error: ProblemError) -> Reply:
+    if "source" not in request.form:
+        return broken_problems.broken(error)
+    return _kept(422, f"The feedback on those answers cannot be shown: {error}.")
 
 
 def _kept(status: int, reason: str) -> Reply:

@@ -5,7 +5,9 @@ from tests.browser.test_main_job import PHONE, follow, inspect, new_page, press,
 
 pytestmark = pytest.mark.browser
 
-CSV = "Name;Before;After\n" + "".join(f"P{n};{50 + n % 17},5;{55 + n * n % 23}\n" for n in range(60))
+CSV = "Name;Before;After\n" + "".join(
+    f"P{n};{50 + n % 17},5;{55 + n * n % 23}\n" for n in range(60)
+)
 
 
 def test_the_preview_follows_the_text_and_a_fault_leads_to_its_line(browser, first_link):
@@ -23,7 +25,6 @@ def test_the_preview_follows_the_text_and_a_fault_leads_to_its_line(browser, fir
     text = source.input_value().replace("large class", "large school")
     source.fill(text.replace("s / sqrt(n)", "s / sqrt(m)"))
     expect(preview).to_contain_text("there is no m")
-    page.screenshot(path="/tmp/au_1.png", full_page=True)  # SHOT
     preview.get_by_role("link", name="Line").click()
     selected = source.evaluate("box => box.value.slice(box.selectionStart, box.selectionEnd)")
     assert selected == 'formula = "s / sqrt(m)"'
@@ -42,11 +43,8 @@ def test_the_preview_follows_the_text_and_a_fault_leads_to_its_line(browser, fir
     expect(page.locator("main")).to_contain_text("You can now add it to a set")
     assert source.input_value() == text
     page.set_viewport_size(PHONE)
-    page.screenshot(path="/tmp/au_2.png", full_page=True)  # SHOT
+    page.reload()
     inspect(page)
     follow(page, "Problems")
-    page.screenshot(path="/tmp/au_3.png", full_page=True)  # SHOT
-    page.set_viewport_size({"width": 1100, "height": 900})  # SHOT
-    page.screenshot(path="/tmp/au_4.png", full_page=True)  # SHOT
     inspect(page)
     assert errors == []

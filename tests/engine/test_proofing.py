@@ -25,7 +25,7 @@ FAULTS = [
     ("number", "places = 1", "symbol = '\\nosuch'\nplaces = 1"),
     ("choice", "The effect is large.", "The $x^$ is large."),
     ("sample", 'columns.y = "After"', 'columns.y = "Afterwards"'),
-    ("sample", "size = 12", "size = 61"),
+    ("sample", "size = 10", "size = 61"),
 ]
 
 

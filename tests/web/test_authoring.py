@@ -135,7 +135,7 @@ def test_an_uploaded_data_set_is_sampled_and_travels_with_the_file(
     key = press(teacher, "save").path.rpartition("/")[2]
     work = room.open(problem_set=room.publish("Own", {key: 5}))
     page = Visitor(app, room.student).get(f"/variants/{work.id}")
-    assert sum(f"{7000 + n}.5" in page.source for n in range(60)) == 12
+    assert sum(f"{7000 + n}.5" in page.source for n in range(60)) == 10
 
     press(teacher, "save", data=upload(CSV.replace(",5", ",25")))
     file = tmp_path / "own.toml"
