@@ -125,7 +125,8 @@ def test_marking_along_too_many_routes_is_refused():
     inputs = each(8, "[steps.a#]\nformula = 'mean(x) / 7 + #'\n")
     formula = f"sum({'+'.join(['x**a1'] * 28)}) + a2+a3+a4+a5+a6+a7+a8"
     problem = sketch(
-        f"{LONG}{inputs}[steps.y]\nask = 'y'\nformula = '{formula}'\nalternatives = {[formula] * 4}\nplaces = 1"
+        f"{LONG}{inputs}[steps.y]\nask = 'y'\nformula = '{formula}'\n"
+        f"alternatives = {[formula] * 4}\nplaces = 1"
     )
     with pytest.raises(ProblemError, match="too much work to mark"):
         mark(supply(problem, {}), {"y": "1"})
