@@ -2,16 +2,25 @@
 
 import random
 import secrets
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from decimal import Decimal
 
+from quizapp.course import attempts
 from quizapp.course.accounts import Account, Rank, add_account, newcomer
-from quizapp.course.courses import Course, create_course
+from quizapp.course.categories import save_category
+from quizapp.course.courses import create_course
 from quizapp.course.database import Database
-from quizapp.course.policy import Policy
-from quizapp.course.roster import join_as_newcomer
+from quizapp.course.enrolment import Entry, import_roster, plan_import
+from quizapp.course.extensions import due_plus, grant_extension
+from quizapp.course.flags import raise_flag
+from quizapp.course.invitations import accept_as_newcomer, invite_waiting
+from quizapp.course.links import find_link
+from quizapp.course.overrides import override
+from quizapp.course.policy import PRESETS, Policy
 from quizapp.course.sets import ProblemSet, publish, save_set
+from quizapp.course.staff import Right, Staff, staff_with, their_student
 from quizapp.course.submissions import submit
 from quizapp.course.variants import open_item
 from quizapp.course.work import own_work
@@ -19,13 +28,9 @@ from quizapp.engine.simulated import careless, honest, mistaken
 
 CLASS_SIZE = 30
 
-# Title, days from now until it is due, problems, and the share of the class that has begun.
-_SETS = (
-    ("Estimation", -5, ("normal-mle", "bernoulli-se"), 0.95),
-    ("Testing", 4, ("z-cutoff", "wald-p-value", "t-test"), 0.75),
-)
 _FIRST_NAMES = ("Amara", "Bo", "Chloé", "Dev", "Elif", "Farid", "Grace", "Hiro", "Inés", "Jonas")
 _LAST_NAMES = ("Okafor", "Lindqvist", "Muñoz", "Patel", "Nguyen", "Walsh", "Haddad")
+_SECTIONS = ("Lab A", "Lab B")
 
 
 @dataclass(frozen=True)
@@ -39,35 +44,91 @@ def build_demo(db: Database, now: datetime) -> tuple[SignIn, SignIn]:
     rng = random.Random()
     start = now - timedelta(days=12)
     teacher, learner = (SignIn(name, secrets.token_hex(5)) for name in ("instructor", "student"))
+    staff = _found_course(db, teacher, start)
+    visitor, *others = _enrol(db, staff, learner, start)
+    estimation, testing, quiz = _assign(db, staff, start, now)
+    skills = {student: rng.uniform(0.2, 0.9) for student in others}
 
-    person = newcomer("Demo Instructor", teacher.username, teacher.password)
-    with db.write() as connection:
-        instructor = add_account(connection, person, Rank.ADMINISTRATOR, start)
-    title = "Statistical Inference (simulated class)"
-    course = create_course(db, instructor, title, "DEMO", "UTC", start)
-
-    person = newcomer("Demo Student", learner.username, learner.password)
-    visitor = join_as_newcomer(db, course, person, "004200", start)
-    skills = {_enrol(db, course, n, start): rng.uniform(0.2, 0.9) for n in range(1, CLASS_SIZE)}
-
-    for title, days, problems, begun in _SETS:
-        due = (now + timedelta(days=days)).replace(hour=17, minute=0, second=0, microsecond=0)
-        points = dict.fromkeys(problems, Decimal(10))
-        problem_set = save_set(db, course, title, Policy(due_at=due), points)
-        publish(db, problem_set, start)
-        workers = dict(rng.sample(list(skills.items()), round(begun * len(skills))))
-        if due < now:  # the open set is left for the visitor to answer
-            workers[visitor] = 0.3
+    def simulate(problem_set: ProblemSet, workers: Mapping[Account, float], by: datetime) -> None:
         for student, skill in workers.items():
-            at = min(due, now) - timedelta(hours=rng.uniform(3, 96))
+            at = by - timedelta(hours=rng.uniform(3, 20))
             _work_through(db, student, problem_set, skill, at, rng)
+
+    def some(count: int) -> dict[Account, float]:
+        return dict(rng.sample(list(skills.items()), count))
+
+    extended, on_paper, late, flagger, *rest = rng.sample(others, len(others))
+    punctual = {visitor: 0.3} | {each: skills[each] for each in (flagger, *rest)}
+    simulate(estimation, punctual, _day(now, -5))
+    simulate(estimation, {late: 0.9}, _day(now, -4))
+    simulate(testing, some(14), now)  # the open sets are left for the visitor to answer
+    simulate(quiz, some(12), now)
+
+    until = due_plus(testing, 4, staff.course.zone)
+    grant_extension(db, staff, testing, [their_student(db, staff, extended.id)], until, now)
+    student = their_student(db, staff, on_paper.id)
+    override(db, staff, student, estimation, None, "24", "Handed in on paper", now)
+    flagged = own_work(db, flagger, open_item(db, flagger, estimation, estimation.items[0], now))
+    raise_flag(db, flagged, "Should the variance here be divided by n, or by n − 1?", now)
     return teacher, learner
 
 
-def _enrol(db: Database, course: Course, number: int, now: datetime) -> Account:
-    name = f"{_FIRST_NAMES[number % len(_FIRST_NAMES)]} {_LAST_NAMES[number % len(_LAST_NAMES)]}"
-    person = newcomer(name, f"simulated{number:02}", None)
-    return join_as_newcomer(db, course, person, f"{4200 + number:06}", now)
+def _found_course(db: Database, teacher: SignIn, now: datetime) -> Staff:
+    person = newcomer("Demo Instructor", teacher.username, teacher.password)
+    with db.write() as connection:
+        instructor = add_account(connection, person, Rank.ADMINISTRATOR, now)
+    title = "Statistical Inference (simulated class)"
+    course = create_course(db, instructor, title, "DEMO", "UTC", now)
+    return staff_with(db, instructor, course.id, Right.MANAGE)
+
+
+def _enrol(db: Database, staff: Staff, learner: SignIn, now: datetime) -> list[Account]:
+    """Imports a roster, and has everybody accept their invitation. The visitor comes first."""
+    people = {"004200": newcomer("Demo Student", learner.username, learner.password)}
+    for n in range(1, CLASS_SIZE):
+        name = f"{_FIRST_NAMES[n % len(_FIRST_NAMES)]} {_LAST_NAMES[n % len(_LAST_NAMES)]}"
+        people[f"{4200 + n:06}"] = newcomer(name, f"simulated{n:02}", None)
+    entries = [
+        Entry(
+            row,
+            person.name,
+            *person.name.split(),
+            student_id=student_id,
+            email=f"{person.username}@example.edu",
+            login=person.username,
+            sections=(_SECTIONS[row % len(_SECTIONS)],),
+        )
+        for row, (student_id, person) in enumerate(people.items(), 2)
+    ]
+    import_roster(db, staff, entries, plan_import(db, staff, entries).fingerprint, now)
+    tokens = {student.student_id: token for student, token in invite_waiting(db, staff, now)}
+    return [
+        accept_as_newcomer(db, find_link(db, tokens[student_id], now), person)
+        for student_id, person in people.items()
+    ]
+
+
+def _assign(db: Database, staff: Staff, start: datetime, now: datetime) -> list[ProblemSet]:
+    """A homework that has closed, one that is open, and an open quiz."""
+    homework = save_category(db, staff, "Homework", "60", "0", start)
+    quizzes = save_category(db, staff, "Quizzes", "40", "0", start)
+    closed = Policy(due_at=_day(now, -5), closes_at=_day(now, -3))
+    current = Policy(due_at=_day(now, 4), closes_at=_day(now, 6), hints=True)
+    timed = replace(PRESETS["quiz"], due_at=_day(now, 7))
+    made = []
+    for title, category, policy, problems in (
+        ("Estimation", homework, closed, ("normal-mle", "derive-mle", "t-interval")),
+        ("Testing", homework, current, ("t-test", "p-value-meaning", "read-log-likelihood")),
+        ("Quiz 1", quizzes, timed, ("bernoulli-se", "wald-p-value")),
+    ):
+        points = dict.fromkeys(problems, Decimal(10))
+        made.append(save_set(db, staff.course, title, policy, points, category.id))
+        publish(db, made[-1], start, staff)
+    return made
+
+
+def _day(now: datetime, days: int) -> datetime:
+    return (now + timedelta(days=days)).replace(hour=17, minute=0, second=0, microsecond=0)
 
 
 def _work_through(
@@ -78,10 +139,13 @@ def _work_through(
     at: datetime,
     rng: random.Random,
 ) -> None:
+    attempts.start(db, student, problem_set, "", at)
     for item in problem_set.items:
         work = own_work(db, student, open_item(db, student, problem_set, item, at))
-        for _ in range(rng.randint(1, problem_set.policy.tries)):
-            at += timedelta(minutes=rng.uniform(3, 15))
+        for _ in range(rng.randint(1, 2)):
+            at += timedelta(minutes=rng.uniform(2, 7))
             answer = honest if rng.random() < skill else rng.choice((mistaken, mistaken, careless))
             if submit(db, student, work.id, answer(work.variant, rng), at).work.closed(at):
                 break
+    if problem_set.policy.minutes:
+        attempts.finish(db, student, problem_set, at)

@@ -1,0 +1,41 @@
+"""The demo's course shows a term in progress."""
+
+from datetime import UTC, datetime
+
+from sqlalchemy import select
+
+from quizapp.course import tables as t
+from quizapp.course.accounts import account_named
+from quizapp.course.courses import course_named
+from quizapp.course.demo import build_demo
+from quizapp.course.flags import their_flags
+from quizapp.course.gradebook import gradebook
+from quizapp.course.seats import State, seats
+from quizapp.course.sets import list_sets
+from quizapp.course.staff import Right, staff_with, their_students
+
+
+def test_the_demo_is_a_term_in_progress_with_a_quiz_left_for_the_visitor(db):
+    now = datetime.now(UTC)
+    teacher, learner = build_demo(db, now)
+    course = course_named(db, "DEMO")
+    staff = staff_with(db, account_named(db, teacher.username), course.id, Right.MANAGE)
+
+    students = their_students(db, staff)
+    assert [(each.rostered, each.waiting) for each in students] == [(True, False)] * 30
+    assert {each.sections for each in students} == {("Lab A",), ("Lab B",)}
+    weights = {each.name: each.weight for each in gradebook(db, course).categories}
+    assert weights == {"Homework": 60, "Quizzes": 40}
+
+    _, homework, quiz = list_sets(db, course, drafts=False)
+    assert quiz.policy.minutes
+    assert not quiz.policy.has_ended(now)
+    states = {seat.student.username: seat.state for seat in seats(db, staff, quiz, now)}
+    assert states[learner.username] is State.NOT_STARTED
+    assert set(states.values()) == {State.NOT_STARTED, State.FINISHED}
+
+    assert sum(bool(seat.timing.extension_due_at) for seat in seats(db, staff, homework, now)) == 1
+    assert len(their_flags(db, staff, resolved=False)) == 1
+    with db.read() as connection:
+        assert connection.scalars(select(t.adjustment.c.hundredths)).all() == [2400]
+        assert set(connection.scalars(select(t.submission.c.late))) == {True, False}
