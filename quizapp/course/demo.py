@@ -92,7 +92,8 @@ def _enrol(db: Database, staff: Staff, learner: SignIn, now: datetime) -> list[A
         Entry(
             row,
             person.name,
-            *person.name.split(),
+            given_name=person.name.split()[0],
+            surname=person.name.split()[1],
             student_id=student_id,
             email=f"{person.username}@example.edu",
             login=person.username,
