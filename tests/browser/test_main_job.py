@@ -1,46 +1,21 @@
 import statistics
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from quizapp.engine import bank
+from tests.browser.steps import (
+    PHONE,
+    data_shown,
+    download,
+    follow,
+    inspect,
+    new_page,
+    press,
+    sign_up,
+)
 
 pytestmark = pytest.mark.browser
-
-PHONE = {"width": 360, "height": 740}
-
-
-def new_page(browser, errors, **options):
-    page = browser.new_context(**options).new_page()
-    page.on("console", lambda message: message.type == "error" and errors.append(message.text))
-    page.on("pageerror", lambda error: errors.append(str(error)))
-    return page
-
-
-def inspect(page):
-    """Accessible in both themes, and no wider than the screen."""
-    page.wait_for_load_state()
-    for scheme in ("dark", "light"):
-        page.emulate_media(color_scheme=scheme)
-        results = Axe().run(page)
-        assert results.violations_count == 0, f"{page.url}\n{results.generate_report()}"
-    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), page.url
-
-
-def follow(page, name):
-    page.get_by_role("link", name=name).first.click()
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-
-
-def sign_up(page, name, button):
-    page.get_by_label("Full name").fill(name)
-    page.get_by_label("Username").fill(name.split()[0])
-    page.get_by_label("Password").fill("correct horse")
-    press(page, button)
 
 
 def test_instructor_sets_work_and_a_student_answers_on_a_phone(browser, first_link):
@@ -72,8 +47,7 @@ def test_instructor_sets_work_and_a_student_answers_on_a_phone(browser, first_li
     follow(student, "Week 1")
     inspect(student)
     follow(student, "Start")
-    student.wait_for_load_state()
-    x = [float(cell) for cell in student.locator(".data td").all_inner_texts()]
+    x = data_shown(student)
     fonts = "document.fonts.ready.then(fonts => [...fonts].map(font => font.status))"
     assert student.evaluate(fonts) == ["loaded"]
 
@@ -105,9 +79,10 @@ def test_instructor_sets_work_and_a_student_answers_on_a_phone(browser, first_li
 
     follow(teacher, "Gradebook")
     inspect(teacher)
-    with teacher.expect_download() as download:
-        follow(teacher, "Download CSV")
-    assert "Inés Muñoz,inés,,2,2,20.0" in download.value.path().read_text(encoding="utf-8-sig")
+    follow(teacher, "Export")
+    exported = download(teacher, "Download CSV").read_text(encoding="utf-8-sig")
+    assert "Inés Muñoz,inés,,2,2,20.0" in exported
+    follow(teacher, "Gradebook")
     follow(teacher, "Inés Muñoz")
     follow(teacher, "One-sample t test")
     inspect(teacher)
@@ -120,8 +95,7 @@ def test_answering_works_without_javascript(browser, first_link):
     sign_up(page, "Tess Teacher", "Create account")
     follow(page, "Practice")
     page.click("a[href$='/t-test']")
-    page.wait_for_load_state()
-    x = [float(cell) for cell in page.locator(".data td").all_inner_texts()]
+    x = data_shown(page)
     page.get_by_label("Sample mean").fill(f"{statistics.mean(x):.4f}")
     page.keyboard.press("Enter")
     page.get_by_label("standard deviation").fill(f"{statistics.stdev(x):.4f}")

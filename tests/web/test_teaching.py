@@ -77,10 +77,13 @@ def test_names_and_titles_stay_text(app, teacher, room):
 
 
 def test_removed_student_leaves_the_gradebook_until_restored(teacher):
-    for button, listed in (("Remove", False), ("Restore", True)):
-        teacher.follow("People")
-        teacher.press(button)
-        assert ("Ada" in teacher.follow("Gradebook").text) is listed
+    teacher.follow("People")
+    teacher.follow("Edit")
+    teacher.press("Remove")
+    assert "Ada" not in teacher.follow("Gradebook").text
+    teacher.follow("People")
+    teacher.press("Restore")
+    assert "Ada" in teacher.follow("Gradebook").text
 
 
 def test_large_bank_is_folded_but_for_topics_with_a_choice(teacher, monkeypatch):
