@@ -71,7 +71,7 @@ def _simulated_class(folder: Path) -> Visits:
         course = create_course(db, teacher, "Simulated", "SIM", "UTC", now)
         problem_set = save_set(db, course, "Set", Policy(), dict.fromkeys(PROBLEMS, Decimal(10)))
         publish(db, problem_set, now)
-        grades = Visit(signed_in(app, teacher)[0], f"/courses/{course.id}/grades", b"Simulated 999")
+        grades = Visit(signed_in(app, teacher)[0], f"/courses/{course.id}/grades", b"Simulated 0")
         visits.gradebook.extend([grades] * 5)
 
         for number in range(STUDENTS):

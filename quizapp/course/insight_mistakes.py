@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from sqlalchemy import ColumnElement, Text, cast, func, select
 
@@ -88,7 +89,7 @@ def _made(
     ids = joined(t.mistake_made.c.account_id)
     query = select(*place, ids).where(t.mistake_made.c.item_id.in_(by_id)).group_by(*place)
     with db.read() as connection:
-        rows = connection.execute(query).all()
+        rows: Sequence[Sequence[Any]] = connection.execute(query).all()
     for item_id, step, mistake, makers in rows:
         who = counted.intersection(makers.split(","))
         if who and step not in by_id[item_id].voided:

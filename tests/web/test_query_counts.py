@@ -6,6 +6,7 @@ from sqlalchemy import Engine, event
 
 from quizapp.course import extensions, flags, overrides, roster
 from tests.course.classroom import DUE, NOW, wrong
+from tests.course.faulty import ESSAY, SOURCE, Faulty
 from tests.course.test_insight import one_tailed
 from tests.web.roles import TEACHER
 from tests.web.test_access import ROUTES, ids, url  # noqa: F401
@@ -14,12 +15,13 @@ from tests.web.visitor import Visitor
 PAGES = [endpoint for method, endpoint, roles in ROUTES if method == "GET" and roles >= TEACHER]
 
 
-def give_a_history(room, account):
+def give_a_history(room, essay, account):
     """Something of every kind that staff pages list."""
     room.place(account, "A", f"Lab {account.id}")
     staff, student = room.staff(), roster.get_student(room.db, room.course, account.id)
     room.submit(wrong(), student=account)
     room.submit(one_tailed(room.open(1, account)), index=1, student=account)
+    essay.answer(account, 0, meaning="It covers the mean.")
     flags.raise_flag(room.db, room.open(0, account), "Is the key right?", NOW)
     extensions.grant_extension(room.db, staff, room.set, [student], DUE + timedelta(days=1), NOW)
     extensions.accommodate(room.db, staff, [student], 150, NOW)
@@ -45,11 +47,13 @@ def queries(visitor, path):
 
 def test_queries_do_not_grow_with_the_class(app, room, ids):  # noqa: F811
     teacher = Visitor(app, room.teacher)
-    paths = [url(app, endpoint, ids) for endpoint in PAGES]
+    essay = Faulty(room, SOURCE + ESSAY, "Essay")
+    places = ids, {**ids, "set_id": essay.set_id, "item_id": essay.item.id}
+    paths = {url(app, endpoint, place) for endpoint in PAGES for place in places}
 
     def counts_after(accounts):
         for account in accounts:
-            give_a_history(room, account)
+            give_a_history(room, essay, account)
         return {path: queries(teacher, path) for path in paths}
 
     with_three = counts_after([room.student, room.enrol("Bo"), room.enrol("Cy")])
