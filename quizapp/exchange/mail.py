@@ -69,7 +69,9 @@ class Mailer:
 
     def _message(self, letter: Letter) -> EmailMessage:
         message = EmailMessage()
-        message["From"], message["To"], message["Subject"] = self.sender, letter.to, letter.subject
+        message["From"], message["To"] = self.sender, letter.to
+        # "=?" starts an encoded word, which would be decoded, line breaks and all.
+        message["Subject"] = letter.subject.replace("=?", "= ?")
         message["Date"] = formatdate(usegmt=True)
         message["Message-ID"] = make_msgid(domain=urlsplit(self.site_url).hostname)
         message["Auto-Submitted"] = "auto-generated"

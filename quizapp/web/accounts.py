@@ -65,6 +65,8 @@ def account() -> Reply:
             sign_ins.change_password(db(), viewer(), typed("current"), typed("password"), now())
             guard.sign_in(viewer())
             flash("Your password is changed, and your other devices are signed out.")
+            if address := recovery.proved_address(db(), viewer()):
+                flash(f"Password resets still go to {address}. If that is not yours, change it.")
             return go(".account")
     return _account_page()
 

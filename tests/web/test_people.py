@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from aiosmtpd.controller import Controller
 
-from quizapp.course import audit, recovery, roster
+from quizapp.course import audit, recovery, roster, tables
 from quizapp.course.accounts import Rank
 from quizapp.course.courses import Role
 from quizapp.errors import QuizappError
@@ -55,7 +55,8 @@ class PostOffice:
         return "250 OK"
 
     async def handle_DATA(self, server, session, envelope):
-        text = email.message_from_bytes(envelope.content, policy=email.policy.default).get_content()
+        message = email.message_from_bytes(envelope.content, policy=email.policy.default)
+        text, self.headers = message.get_content(), dict(message)
         self.letters.append((*envelope.rcpt_tos, re.search(r"http\S+", text)[0]))
         return "250 OK"
 
@@ -236,3 +237,23 @@ def test_locked_out_administrator_has_a_command(app, room, tmp_path, database_ur
     visitor.get(re.search(r"/welcome/\w+", printed)[0])
     visitor.press("Set password", {"password": PASSWORD})
     assert visitor.get("/admin").status == 200
+
+
+def test_course_title_cannot_add_a_header_to_a_letter(post, room):
+    with room.db.write() as connection:
+        title = "=?utf-8?q?x=0D=0AReply-To:_eve@x.edu?="
+        connection.execute(tables.course.update().values(title=title))
+    teacher = Visitor(post.app, room.teacher)
+    bring(teacher, room)
+    teacher.press("Mail 2 invitations")
+    assert len(post.collect()) == 1
+    assert "Reply-To" not in post.headers and "eve@x.edu" in post.headers["Subject"]
+
+
+def test_changing_a_password_says_where_resets_still_go(app, room):
+    account = room.enrol("Bo", password=PASSWORD)
+    with room.db.write() as connection:
+        connection.execute(tables.account.update().filter_by(id=account.id).values(email="e@x.edu"))
+    bo = Visitor(app, account)
+    page = bo.post("/account", {"current": PASSWORD, "password": "another one"})
+    assert "resets still go to e@x.edu" in page.text
