@@ -36,7 +36,7 @@ _FOOTER = re.compile(
     re.IGNORECASE,
 )
 _SUFFIX = re.compile(r"(jr|sr|ii|iii|iv)\.?", re.IGNORECASE)
-_ABSENT = {"-", "--", "n/a", "#n/a", "null"}
+_ABSENT = {"-", "--", "n/a", "#n/a", "null"}  # but Null, so written, is a surname
 _JOINED = re.compile(r",? and |\s*[,;]\s+")
 
 Cells = dict[str, str]
@@ -61,7 +61,9 @@ def read_roster(data: bytes) -> Roster:
         filled = [cell.strip() for cell in row if cell.strip()]
         if not filled or (header and row == rows[header - 1]):
             continue
-        if why := _not_a_student(cells, filled):
+        if _is_canvas_maxima(rows[header - 1], row):
+            skipped.append((number, "the points possible"))
+        elif why := _not_a_student(cells, filled):
             skipped.append((number, why))
         elif header and any(cell.strip() for cell in row[len(rows[header - 1]) :]):
             raise Refused(
@@ -76,7 +78,16 @@ def read_roster(data: bytes) -> Roster:
 def _cell(row: Sequence[str], indexes: Sequence[int]) -> str:
     """From the first of a field's columns that has something."""
     cells = (row[index].strip() for index in indexes if index < len(row))
-    return next((cell for cell in cells if cell and cell.lower() not in _ABSENT), "")
+    return next(
+        (cell for cell in cells if cell == "Null" or (cell and cell.lower() not in _ABSENT)), ""
+    )
+
+
+def _is_canvas_maxima(header: Sequence[str], row: Sequence[str]) -> bool:
+    """In any language, that row is indented and has none of Canvas's numbers for a student."""
+    if "SIS Login ID" not in header or "ID" not in header[: len(row)]:
+        return False
+    return row[0].startswith("    ") and not row[header.index("ID")].strip()
 
 
 def _not_a_student(cells: Cells, filled: list[str]) -> str | None:
@@ -89,6 +100,8 @@ def _not_a_student(cells: Cells, filled: list[str]) -> str | None:
         return f"the status is {status[:40]}"
     if words == ["student", "test"] or name.strip().endswith("_previewuser"):
         return "the test student"
+    if re.fullmatch("[0-9a-f]{40}", cells.get("login", "")) and not cells.get("student_id"):
+        return "the test student"  # Canvas's, whose name is translated
     if words == ["points", "possible"]:
         return "the points possible"
     named_apart = all(

@@ -12,25 +12,34 @@ MAX_TITLE_ROWS = 50
 _SPELLINGS = {
     "name": "studentname fullname name names student students displayname sortablename "
     "studentfullname preferredname legalname lastfirst lastnamefirstname learner participant "
-    "nombrecompleto nomcomplet naam",
-    "given_name": "firstname firstnames givenname givennames forename forenames first given fname "
-    "studentfirstname preferredfirstname legalfirstname vorname prenom nombre voornaam nome",
+    "nombrecompleto nomcomplet naam estudiante alumno apellidosynombre nombreyapellidos "
+    "etudiant nometprenom nomprenom studente estudante aluno nomecompleto vollstandigername "
+    "姓名",
+    "given_name": "firstname firstnames givenname givennames forename forenames first given "
+    "fname studentfirstname preferredfirstname legalfirstname vorname prenom nombre voornaam "
+    "nome nombres prenoms fornamn fornavn etunimi imie",
     "surname": "lastname surname familyname last family lname studentlastname studentsurname "
-    "legallastname nachname familienname nom nomdefamille apellido apellidos achternaam cognome "
-    "sobrenome",
+    "legallastname nachname familienname nom nomdefamille apellido apellidos achternaam "
+    "cognome sobrenome apelido efternamn efternavn etternavn sukunimi nazwisko",
     "student_id": "studentid sisuserid sisid orgdefinedid studentnumber studentno studentnum "
     "studentnr studentidnumber idnumber idno sid universityid campusid emplid bannerid "
     "matriculationnumber matricnumber matricno registrationnumber regno rollnumber rollno "
     "matrikelnummer idnummer studentnummer numerodidentification numeroetudiant numerodeid "
-    "matricola matricula id uid uin",
-    "email": "email emailaddress mail emailid studentemail studentemailaddress universityemail "
-    "campusemail schoolemail institutionalemail primaryemail emailadresse emailadres courriel "
-    "adressedecourriel adresseemail correo correoelectronico direcciondecorreo",
+    "matricola matricula studentidno stuid matrnr matrikelnr netudiant noetudiant "
+    "numerodetudiant codiceidentificativo numerodeidentificacao numerid numeralbumu id uid "
+    "uin dni 学号",
+    "email": "email emailaddress mail emailid studentemail studentemailaddress "
+    "universityemail campusemail schoolemail institutionalemail primaryemail emailadresse "
+    "emailadres courriel adressedecourriel adresseemail correo correoelectronico "
+    "direcciondecorreo emailaddr mel adressemail adresseelectronique correoe "
+    "direcciondecorreoelectronico indirizzoemail enderecodeemail epost epostadress "
+    "epostadresse adresemail 电子邮件地址 邮箱",
     "login": "username sisloginid loginid login loginname netid user userid benutzername "
-    "anmeldename nomdutilisateur nombredeusuario",
-    "section": "section sections sectionname sectionnumber sectionno sectioncode classsection "
-    "coursesection sec labsection group groups groupname tutorialgroup tutorial gruppe gruppen "
-    "groupe groupes grupo grupos",
+    "anmeldename nomdutilisateur nombredeusuario gebruikersnaam nomeutente anvandarnamn 用户名",
+    "section": "section sections sectionname sectionnumber sectionno sectioncode "
+    "classsection coursesection sec labsection group groups groupname tutorialgroup tutorial "
+    "gruppe gruppen groupe groupes grupo grupos sect seccion sezione abschnitt ubungsgruppe "
+    "groupetd groupedetd gruppo gruppi turma groep groepen grupp grupper grupa grupy",
     "role": "role roles courserole",
     "status": "status enrollmentstatus enrolmentstatus registrationstatus",
 }
@@ -66,7 +75,7 @@ def find(rows: Sequence[Sequence[str]]) -> tuple[int, Columns]:
     for field in ("student_id", "login", "section"):  # a second such column means something else
         columns[field] = columns.get(field, [])[:1]
     if "given_name" in columns and "surname" not in columns and "name" in keys:
-        rest = [row for row in rows[number:] if len(row) == len(keys)]
+        rest = [row for row in rows[number:] if len(row) == len(keys) and any(map(str.strip, row))]
         name, given = keys.index("name"), columns["given_name"][0]
         if sum(row[given] not in row[name] for row in rest) > len(rest) / 2:
             columns["surname"] = columns.pop("name")  # "Name" beside "Vorname"

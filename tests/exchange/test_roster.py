@@ -172,3 +172,35 @@ def test_command_prints_the_same_reading_without_loading_numpy():
         {key: student[key] for key in keys} for student in EXPECTED[name]["students"]
     ]
     assert "numpy" not in result.stderr
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Vorname;Name;Matr.-Nr.;E-Mail;Übungsgruppe",
+        "Prénom;NOM;N° étudiant;Mél;Groupe TD",
+        "Nome;Cognome;Codice identificativo;Indirizzo email;Gruppi",
+        "Nome;Apelido;Número de identificação;Endereço de e-mail;Turma",
+        "Nombre;Apellido(s);DNI;Correo-e;Sección",
+        "Voornaam;Achternaam;ID-nummer;E-mailadres;Groepen",
+        "Förnamn;Efternamn;ID-nummer;E-postadress;Grupper",
+        "Imię;Nazwisko;Numer ID;E-mail;Grupy",
+        "First Name;Last Name;Student ID #;Email Addr;Sect",
+    ],
+)
+def test_headings_in_other_words_lose_no_column(header):
+    [one] = read(f"{header}\nNan;Null;0012;n@x.edu;A\n;;;;")
+    assert (one.name, one.student_id, one.email, one.section) == (
+        "Nan Null",
+        "0012",
+        "n@x.edu",
+        "A",
+    )
+
+
+def test_canvas_rows_that_are_no_students_are_skipped_in_any_language():
+    [one] = read(
+        "Estudiante,ID,SIS User ID,SIS Login ID,Sección,Tarea (12)\n    Puntos posibles,,,,,10\n"
+        f'"Núñez, Iñigo",771,004217,inunez,G1,3\n"prueba, Estudiante de",9,,{"0a1b" * 10},G1,'
+    )
+    assert (one.name, one.student_id, one.section) == ("Iñigo Núñez", "004217", "G1")
