@@ -83,8 +83,7 @@ def grades(
         found = course_named(db, course)
         if kind in TABLES:
             return _deliver(submission_table(db, found, students(db, found), kind), [NOTE], output)
-        book = gradebook(db, found)
-    directory = Directory(line.student for line in book.lines)
+        book, directory = gradebook(db, found), Directory(students(db, found))
     if into:
         export = _filled(into, columns, book, directory)
     else:

@@ -211,11 +211,16 @@ def _contradicts(entry: Entry, student: Student) -> bool:
 
 
 def _updated(student: Student, entry: Entry) -> Student:
-    """A roster blanks nothing, and an id that a spreadsheet has stripped keeps its zeros."""
+    """A roster blanks nothing, and an id that a spreadsheet has stripped keeps its zeros.
+
+    It does not vouch for an id that the student typed, which may be a classmate's.
+    """
+    if not student.rostered:
+        student = replace(student, student_id="")
     new = replace(student, removed=False, rostered=True)
     if entry.name and (entry.name != student.name or entry.surname):
         new = replace(new, name=entry.name, given_name=entry.given_name, surname=entry.surname)
-    stripped = student.rostered and entry.student_id == student.student_id.lstrip("0")
+    stripped = entry.student_id == student.student_id.lstrip("0")
     return replace(
         new,
         student_id=entry.student_id if entry.student_id and not stripped else student.student_id,

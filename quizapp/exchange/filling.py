@@ -156,7 +156,7 @@ def _matched(
                 doubtful.append(f"{named(student)}: another student has the same {key.value}")
             else:
                 missing.append(named(student))
-        elif doubt := _doubt(student, rows):
+        elif doubt := _doubt(student, rows, directory):
             doubtful.append(f"{named(student)}: {doubt}")
         else:
             person = rows[0][0]
@@ -179,13 +179,17 @@ def _matched(
     ]
 
 
-def _doubt(student: Student, rows: Sequence[tuple[Person, int]]) -> str | None:
+def _doubt(
+    student: Student, rows: Sequence[tuple[Person, int]], directory: Directory
+) -> str | None:
     """`rows` has each row that names the student, with how many students it names."""
     person, claimants = rows[0]
     if len(rows) > 1:
         return "matches " + " and ".join(str(person) for person, _ in rows)
     if claimants > 1:
         return f"another student also matches {person}"
+    if key := next((key for key in Key if directory.borrowed(student, key)), None):
+        return f"typed the {key.value} of a student on the roster"
     if not student.rostered and _ids_differ(student, person):
         return f"typed the student ID {student.student_id}, but otherwise matches {person}"
     if not student.rostered and person.name and not _words(person.name) & _words(student.name):

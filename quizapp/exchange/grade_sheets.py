@@ -55,7 +55,7 @@ def _rows(book: Gradebook) -> list[list[Cell]]:
     header: list[Cell] = [
         *("Name", "Username", "Student ID"),
         *(f"{each.title} (out of {each.points})" for each in book.sets),
-        *(f"Total (out of {book.points})", "Percent", "Points counted"),
+        *("Total", "Percent", "Points possible"),
         *(f"{category.name} (percent)" for category in book.categories),
         *("Email", "Sections", "Identified by"),
     ]

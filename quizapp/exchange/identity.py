@@ -37,12 +37,16 @@ class Key(Enum):
 
 
 class Directory:
-    """A whole course's enrolled students, by each of their identifiers."""
+    """A whole course's enrolled students, by each of their identifiers.
+
+    Give it the removed ones too: an LMS may still have their rows.
+    """
 
     def __init__(self, everyone: Iterable[Student]) -> None:
-        self.students = list(everyone)
+        self.known = [one for one in everyone if not (one.removed and one.waiting)]
+        self._reserved = {slot for one in self.known if one.rostered for slot in _slots(one)}
         self._holders: dict[tuple[bool, str], dict[int, Student]] = defaultdict(dict)
-        for student in self.students:
+        for student in (one for one in self.known if not one.removed):
             for key in Key:
                 if value := key.of(student):
                     self._holders[key.slot(value)][student.account_id] = student
@@ -59,9 +63,13 @@ class Directory:
         for key in keys:
             if value := key.of(student):
                 holders = [holder.account_id for holder in self.holders(key, value)]
-                if holders != [student.account_id]:
+                if holders != [student.account_id] or self.borrowed(student, key):
                     return key
         return None
+
+    def borrowed(self, student: Student, key: Key) -> bool:
+        """Whether they typed what an LMS is likely to know somebody on the roster by."""
+        return not student.rostered and key.slot(key.of(student)) in self._reserved
 
     def disputes(self, students: Iterable[Student], keys: Iterable[Key] = Key) -> list[str]:
         """The other claimant is not named, as they may be outside the reader's sections."""
@@ -70,6 +78,13 @@ class Directory:
             for student in students
             if (key := self.disputed(student, keys))
         ]
+
+
+def _slots(student: Student) -> list[tuple[bool, str]]:
+    """Where the roster gives no username, it is often the start of the email address."""
+    login = student.login or student.email.partition("@")[0]
+    values = {Key.ID: student.student_id, Key.EMAIL: student.email, Key.LOGIN: login}
+    return [key.slot(value) for key, value in values.items() if value]
 
 
 def split_name(student: Student) -> tuple[str, str]:

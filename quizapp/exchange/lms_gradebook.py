@@ -15,6 +15,7 @@ from quizapp.exchange.spreadsheet import as_text
 
 MAX_BYTES = 2 << 20  # it travels in a form, as base64, between the steps
 MAX_COLUMNS = 500
+MAX_HEADING = 1000  # characters
 
 # Headings as `_plain` leaves them. Canvas's "ID" is its own number, and is no student ID.
 _KEYS = {
@@ -59,7 +60,8 @@ class Column:
     maximum: Decimal | None
 
     def is_titled(self, title: str) -> bool:
-        found = (pattern.fullmatch(self.heading) for pattern in _TITLES)
+        heading = " ".join(self.heading.split())  # a run of spaces makes the patterns crawl
+        found = (pattern.fullmatch(heading) for pattern in _TITLES)
         return folded(title) in {folded(match[1]) for match in found if match}
 
 
@@ -94,6 +96,8 @@ class LmsGradebook:
         header = rows[top]
         if len(header) > MAX_COLUMNS:
             raise Refused(f"This file has more than {MAX_COLUMNS} columns. Download fewer.")
+        if max(map(len, header)) > MAX_HEADING:
+            raise Refused(f"Row {top + 1} has a heading of more than {MAX_HEADING:,} characters.")
         self._rows = rows
         self._names = [n for n, heading in enumerate(header) if _plain(heading) in _NAMES]
         self.is_canvas = {"id", "section"} <= set(map(_plain, header))

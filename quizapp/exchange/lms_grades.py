@@ -27,7 +27,7 @@ _BRIGHTSPACE_KEYS = {Key.ID: "OrgDefinedId", Key.LOGIN: "Username"}
 def as_canvas(book: Gradebook, directory: Directory) -> Export:
     """`ID` is Canvas's own number for a student, so it stays empty."""
     keys = (Key.ID, Key.LOGIN)
-    namesakes = Counter(folded(_canvas_name(student)) for student in directory.students)
+    namesakes = Counter(folded(_canvas_name(student)) for student in directory.known)
 
     def by_name(student: Student) -> bool:
         return namesakes[folded(_canvas_name(student))] == 1
@@ -40,7 +40,10 @@ def as_canvas(book: Gradebook, directory: Directory) -> Export:
     ]
     for line in sent.lines:
         student = line.student
-        who = [_canvas_name(student), "", *(key.of(student) for key in keys)]
+        name = _canvas_name(student)
+        if not student.rostered and not by_name(student):  # Canvas tries the name if no key fits
+            name = _canvas_name(student, f" ({student.username})")
+        who = [name, "", *(key.of(student) for key in keys)]
         rows.append([*who, " and ".join(student.sections), *_points(book, line, excused="EX")])
 
     notes += listing(
@@ -241,8 +244,8 @@ def _canvas_title(title: str) -> str:
     return f"{title} (set)" if title in _CANVAS_RESERVED else title
 
 
-def _canvas_name(student: Student) -> str:
+def _canvas_name(student: Student, ending: str = "") -> str:
     """Canvas takes any row whose name contains "Points Possible" for the row of maxima."""
     given, surname = split_name(student)
     name = f"{surname}, {given}" if given else surname
-    return name.replace("Points Possible", "Points-Possible")
+    return (name + ending).replace("Points Possible", "Points-Possible")

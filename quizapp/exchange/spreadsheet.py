@@ -8,13 +8,17 @@ from decimal import Decimal
 
 Cell = str | Decimal | int | float | None
 
-_FORMULA = re.compile(r"\s*[-=+@－＝＋＠]")
-_NUMBER = re.compile(r"[-+](\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.ASCII | re.IGNORECASE)
+_FORMULA = re.compile(r'[\s"]*[-=+@－＝＋＠]')
+_PIECE = re.compile(r"[^;\r\n]+")
+_NUMBER = re.compile(r"[-+](\d++[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.ASCII | re.IGNORECASE)
 
 
 def as_text(cell: str) -> str:
-    """A leading apostrophe stops a spreadsheet from running the cell. A number needs none."""
-    return f"'{cell}" if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
+    """A leading apostrophe stops a spreadsheet from running the cell. A number needs none.
+
+    Where Excel expects semicolons, it starts a cell at each one and at each line, despite quotes.
+    """
+    return _PIECE.sub(lambda piece: _guarded(piece[0]), cell)
 
 
 def csv_text(rows: Iterable[Sequence[Cell]], *, ending: str = "\r\n", quoted: bool = False) -> str:
@@ -24,3 +28,7 @@ def csv_text(rows: Iterable[Sequence[Cell]], *, ending: str = "\r\n", quoted: bo
         text, lineterminator=ending, quoting=csv.QUOTE_ALL if quoted else csv.QUOTE_MINIMAL
     ).writerows([as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
     return text.getvalue()
+
+
+def _guarded(text: str) -> str:
+    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text

@@ -9,6 +9,7 @@ from werkzeug.utils import secure_filename
 
 from quizapp.course.gradebook import Gradebook, gradebook
 from quizapp.course.refusals import NotFound, Refused
+from quizapp.course.roster import students
 from quizapp.course.sets import ProblemSet
 from quizapp.course.staff import Right, Staff, their_students
 from quizapp.exchange import filling
@@ -17,7 +18,7 @@ from quizapp.exchange.grade_sheets import sheet_notes
 from quizapp.exchange.identity import Directory
 from quizapp.exchange.lms_gradebook import MAX_BYTES, LmsGradebook
 from quizapp.exchange.submission_tables import NOTE, TABLES, submission_table
-from quizapp.web.context import Reply, db, page, showing_refusal, staff, typed
+from quizapp.web.context import Reply, db, now, page, showing_refusal, staff, typed
 
 pages = Blueprint("exports", __name__, url_prefix="/courses/<id:course_id>")
 
@@ -91,8 +92,8 @@ def fill(course_id: int) -> Reply:
 
 def _grades(member: Staff) -> tuple[Gradebook, Directory]:
     """The viewer's sections, though an identifier may be disputed from any other."""
-    book = gradebook(db(), member.course)
-    return book.limited_to(member), Directory(line.student for line in book.lines)
+    book = gradebook(db(), member.course, now())
+    return book.limited_to(member), Directory(students(db(), member.course))
 
 
 def _choices(member: Staff, book: Gradebook, directory: Directory) -> Reply:

@@ -274,3 +274,11 @@ def test_links_lapse_when_their_issuer_leaves(room):
     team.remove(room.db, room.staff(), team.get_colleague(room.db, room.course, second.id), NOW)
     with pytest.raises(NotFound):
         links.find_link(room.db, token, NOW)
+
+
+def test_match_vouches_for_no_id_that_the_roster_does_not_give(room):
+    eve = room.enrol("Eve", "007")
+    bring(room, "Name,Email\nEve,eve@x.edu\nBo Li,bo@x.edu", match=True)
+    bring(room, "Name,ID\nBo Li,007")
+    assert (named(room, "Eve").account_id, named(room, "Eve").student_id) == (eve.id, "")
+    assert named(room, "Bo Li").student_id == "007"

@@ -201,3 +201,17 @@ def test_impossible_pairing_is_refused(pairs, cause):
 def test_unusable_file_is_refused_with_its_cause(data, cause):
     with pytest.raises(Refused, match=cause):
         LmsGradebook(data)
+
+
+def test_username_chosen_here_does_not_fill_a_rostered_students_row():
+    data = b"Name,Username,Quiz 1\nMei Chen,mchen,\n"
+    mei = rostered("Mei Chen", email="mchen@example.edu")
+    export = filled(data, (joined("Eve Chen", "mchen"), 9, None), (mei, 1, None))
+    assert export.content == data and len(cases(export, "in doubt")) == 1
+
+
+def test_heading_of_any_length_is_read_or_refused():
+    spaced = b"Username,Quiz" + b" " * 900 + b"1\nmchen,\n"
+    assert filled(spaced, (MEI, 1, None)).content.endswith(b"mchen,1.00\n")
+    with pytest.raises(Refused, match="heading"):
+        LmsGradebook(b"Username," + b"x" * 1001 + b"\nmchen,\n")

@@ -1,10 +1,12 @@
 import codecs
 import io
+from dataclasses import replace
 
 import pytest
 from openpyxl import load_workbook
 
 from quizapp.exchange.formats import GRADE_FORMATS, LMS_FORMATS
+from quizapp.exchange.identity import Directory
 from quizapp.exchange.spreadsheet import as_text
 from tests.exchange.books import book_of, cases, exported, joined, parsed, rostered
 
@@ -37,18 +39,18 @@ def test_csv_tells_zero_not_started_and_excused_apart():
     assert content.startswith(codecs.BOM_UTF8)
     header, jose, mei = map(",".join, parsed(content))
     assert header == (
-        "Name,Username,Student ID,Quiz 1 (out of 10),Quiz 2 (out of 10),Total (out of 20),Percent,"
-        "Points counted,Email,Sections,Identified by"
+        "Name,Username,Student ID,Quiz 1 (out of 10),Quiz 2 (out of 10),Total,Percent,Points possible,"
+        "Email,Sections,Identified by"
     )
     assert jose == "José García López,,004217,7.25,EX,7.25,72.5,10,jg@example.edu,A; Lab 1,roster"
-    assert mei.startswith("Mei Chen,,20483391,0,,0,0.0,")
+    assert mei.startswith("Mei Chen,,20483391,0,,0,0.0,20,")
 
 
 def test_xlsx_tells_zero_not_started_and_excused_apart():
     header, jose, mei = ([cell.value for cell in row] for row in workbook(BOOK))
     assert header == parsed(exported("csv", BOOK).content)[0]
-    assert jose[2:7] == ["004217", 7.25, "EX", 7.25, 72.5]
-    assert mei[2:7] == ["20483391", 0, None, 0, 0]
+    assert jose[2:8] == ["004217", 7.25, "EX", 7.25, 72.5, 10]
+    assert mei[2:8] == ["20483391", 0, None, 0, 0, 20]
 
 
 @pytest.mark.parametrize("kind", GRADE_FORMATS)
@@ -182,3 +184,31 @@ def test_unmarked_answers_are_reported(kind):
     book = book_of((MEI, 1, 1))
     book.lines[0].scores.pending.add(1)
     assert cases(exported(kind, book), "await marking") == ["Quiz 2: 1 of the students"]
+
+
+@pytest.mark.parametrize(
+    ("text", "safe"),
+    [("a;=1+1", "a;'=1+1"), ("a\n@b", "a\n'@b"), ('a;"=1', "a;'\"=1"), ("1;-2", "1;-2")],
+)
+def test_formula_stays_text_where_a_spreadsheet_splits_at_semicolons(text, safe):
+    assert as_text(text) == safe
+
+
+@pytest.mark.parametrize("kind", ["canvas", "blackboard"])
+def test_username_chosen_here_is_not_sent_as_a_rostered_students(kind):
+    mei = rostered("Mei Chen", "20483391", email="mchen@example.edu")
+    export = exported(kind, book_of((joined("Eve", "mchen"), 7.77, 1), (mei, 1, 1)))
+    assert b"7.77" not in export.content
+    assert cases(export, "same identifier") == ["Eve (mchen): username mchen"]
+
+
+@pytest.mark.parametrize("kind", LMS_FORMATS)
+@pytest.mark.parametrize(("waiting", "sent"), [(False, 0), (True, 1)])
+def test_removed_student_keeps_their_identifiers_unless_they_never_came(kind, waiting, sent):
+    eve, gone = joined("Eve", "mchen", "20483391"), replace(MEI, removed=True, waiting=waiting)
+    assert GRADE_FORMATS[kind](book_of((eve, 9, 9)), Directory([eve, gone])).students == sent
+
+
+def test_canvas_cannot_fall_back_on_a_classmates_name_that_was_typed():
+    export = exported("canvas", book_of((joined("Mei Chen", "eve"), 9, 9), (MEI, 1, 1)))
+    assert [row[0] for row in parsed(export.content)[2:]] == ["Chen, Mei (eve)", "Chen, Mei"]

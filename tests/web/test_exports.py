@@ -199,3 +199,25 @@ def test_answer_stays_text_unless_it_is_a_number(teacher, room):
         ("reject", "", "blank"),
         ("w", "'-98+1", "wrong"),
     ]
+
+
+def test_total_is_out_of_what_the_page_shows_for_each_student(teacher, room):
+    exam, bo = room.publish("Exam", {"t-test": 10}), room.enrol("Bo")
+    for account in (room.student, bo):
+        room.submit(right(room.open(student=account)), student=account)
+    overrides.override(room.db, room.staff(), student_of(room, bo), exam, None, "8", "Paper", NOW)
+    shown = [cell.text for cell in teacher.follow("Gradebook").html.select("td.score")]
+    rows = records(download(teacher, room, "csv"))
+    assert (
+        [f"{row['Total']} / {row['Points possible']}" for row in rows]
+        == shown
+        == ["6 / 16", "14 / 26"]
+    )
+
+
+def test_answers_hold_no_semicolon_at_which_a_spreadsheet_could_split(teacher, room):
+    room.submit(wrong(1))
+    with room.db.write() as connection:
+        connection.execute(tables.submission.update().values(answers={"w": "0;=1+1"}))
+    content = download(teacher, room, "submissions")
+    assert b";" not in content and json.loads(records(content)[0]["answers"]) == {"w": "0;=1+1"}
