@@ -40,9 +40,12 @@ class Adjustment:
         return as_points(self.hundredths)
 
     def scaled_to(self, points: Decimal) -> Decimal:
-        """Like any mark, an override keeps its share when the points on offer change."""
-        doubled = 2 * self.hundredths * int(points * 100)
-        return as_points((doubled + self.out_of) // (2 * self.out_of))
+        return scaled(self.hundredths, self.out_of, int(points * 100))
+
+
+def scaled(hundredths: int, out_of: int, on_offer: int) -> Decimal:
+    """Like any mark, an override keeps its share when the points on offer change."""
+    return as_points((2 * hundredths * on_offer + out_of) // (2 * out_of))
 
 
 def history(connection: Connection, course: Course, account_id: int | None) -> list[Adjustment]:

@@ -16,6 +16,7 @@ from quizapp.course.revisions import Revision, problem_of
 from quizapp.course.sets import Item, ProblemSet
 from quizapp.course.staff import Staff
 from quizapp.course.text import tidy
+from quizapp.course.timings import sparing_attempts
 
 
 def edit_set(
@@ -37,7 +38,14 @@ def edit_set(
     held = {item.problem for item in (*old.items, *old.removed_items)}
     revisions = sets.revisions_to_add(db, course, points, held)
     with db.write() as connection:
-        sets.store_set(connection, course.id, title, policy, category_id, old.id)
+        with sparing_attempts(connection, t.problem_set.c.id == old.id, now):
+            sets.store_set(connection, course.id, title, policy, category_id, old.id)
+        if policy.minutes and not old.policy.minutes and sets.was_opened(connection, old):
+            raise Refused(
+                "Students have opened this set with no clock, so it cannot be given a time limit. "
+                "Copy the set instead.",
+                "minutes",
+            )
         _fit_pools(connection, old, points)
         _place_items(connection, old, points, revisions)
         if policy != old.policy or points.keys() != {item.problem for item in old.items}:

@@ -17,6 +17,7 @@ from quizapp.course.roster import Student
 from quizapp.course.sets import ProblemSet
 from quizapp.course.staff import Staff
 from quizapp.course.times import days_later, show
+from quizapp.course.timings import sparing_attempts
 
 MAX_DAYS = 365
 USUAL_TIME = 100  # percent
@@ -83,10 +84,12 @@ def accommodate(
         if not ids:
             return
         theirs = delete(t.accommodation).where(t.accommodation.c.account_id.in_(ids))
-        connection.execute(theirs.filter_by(course_id=course.id))
-        if percent != USUAL_TIME:
-            add = insert(t.accommodation).values(course_id=course.id, time_percent=percent)
-            connection.execute(add, [{"account_id": id} for id in ids])
+        affected = (t.problem_set.c.course_id == course.id) & t.attempt.c.account_id.in_(ids)
+        with sparing_attempts(connection, affected, now):
+            connection.execute(theirs.filter_by(course_id=course.id))
+            if percent != USUAL_TIME:
+                add = insert(t.accommodation).values(course_id=course.id, time_percent=percent)
+                connection.execute(add, [{"account_id": id} for id in ids])
         for each in sets.load(connection, t.problem_set.c.course_id == course.id):
             if each.policy.minutes:
                 standing.restate(connection, each.id, ids)
@@ -105,7 +108,8 @@ def add_time(
         return
     with db.write() as connection:
         the_set = update(t.problem_set).filter_by(id=problem_set.id)
-        connection.execute(the_set.values(extra_minutes=minutes))
+        with sparing_attempts(connection, t.problem_set.c.id == problem_set.id, now):
+            connection.execute(the_set.values(extra_minutes=minutes))
         standing.restate(connection, problem_set.id)
         action = (
             f"Set everybody's extra time on {problem_set.title} to {minutes} min "
@@ -135,10 +139,11 @@ def _set_extension(
         if not ids:
             return
         theirs = delete(t.extension).where(t.extension.c.account_id.in_(ids))
-        connection.execute(theirs.filter_by(set_id=problem_set.id))
-        if due_at:
-            add = insert(t.extension).values(set_id=problem_set.id, due_at=due_at)
-            connection.execute(add, [{"account_id": id} for id in ids])
+        with sparing_attempts(connection, t.problem_set.c.id == problem_set.id, now):
+            connection.execute(theirs.filter_by(set_id=problem_set.id))
+            if due_at:
+                add = insert(t.extension).values(set_id=problem_set.id, due_at=due_at)
+                connection.execute(add, [{"account_id": id} for id in ids])
         standing.restate(connection, problem_set.id, ids)
         verb = "Extended" if due_at else "Removed the extension on"
         for was, alike in groupby(ids, before.__getitem__):

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
-from quizapp.course.policy import Policy, Reveal
+from quizapp.course.policy import Policy
 from quizapp.engine.marking import mark
 from quizapp.engine.marks import CAP, Mark, Marking, Verdict
 from quizapp.engine.problem import Step
@@ -23,13 +23,18 @@ def judge(
     voided: Collection[str],
     earlier: Sequence[Marking],
 ) -> Marking:
-    """`earlier` holds the markings of the earlier tries on the same variant, oldest first."""
+    """`earlier` holds the markings on this variant that the student has seen, oldest first."""
     marking = _with_follow_through(mark(variant, answers), policy.follow_through_percent)
     for step in variant.problem.asked:
         for before in earlier:
-            if policy.verdicts is Reveal.AT_ONCE and _is_second_guess(step, before, marking):
+            if _is_second_guess(step, before, marking):
                 marking = marking.withhold(step.name, SECOND_GUESS, before.steps[step.name].credit)
-    return _with_voided(marking, voided)
+    return with_voided(marking, voided)
+
+
+def seen(earlier: Sequence[tuple[Marking, bool]], *, blind: bool) -> list[Marking]:
+    """Of markings, each with whether its try was blind, those known when the next is sent."""
+    return [marking for marking, was_blind in earlier if not (blind and was_blind)]
 
 
 def is_pending(marking: Marking) -> bool:
@@ -59,14 +64,16 @@ def _is_second_guess(step: Step, earlier: Marking, later: Marking) -> bool:
     def was_enough(name: str) -> bool:
         if name not in before:
             return False
-        # A named mistake has no credit of its own, yet a decision that follows from it does.
         unchanged = before[name].read_as == after[name].read_as
+        if before[name].reason == VOIDED:  # its credit says nothing of what they knew
+            return unchanged and bool(before[name].read_as)
+        # A named mistake has no credit of its own, yet a decision that follows from it does.
         return before[name].credit > 0 or (unchanged and before[name].mistake is not None)
 
     return not step.methods or any(all(map(was_enough, m.rests_on)) for m in step.methods)
 
 
-def _with_voided(marking: Marking, voided: Collection[str]) -> Marking:
+def with_voided(marking: Marking, voided: Collection[str]) -> Marking:
     """Any cap holds the other steps down, and not the voided ones."""
     if marking.steps.keys().isdisjoint(voided):
         return marking

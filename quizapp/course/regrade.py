@@ -12,7 +12,7 @@ from sqlalchemy import ColumnElement, Connection, Row, bindparam, insert, select
 from quizapp.course import audit, grading, standing, written
 from quizapp.course import tables as t
 from quizapp.course.database import Database
-from quizapp.course.judging import judge
+from quizapp.course.judging import judge, seen, with_voided
 from quizapp.course.notes import read_note
 from quizapp.course.points import as_points, earned
 from quizapp.course.refit import refit, wording
@@ -185,11 +185,12 @@ def _remark(
     tries: Sequence[Row[*tuple[Any, ...]]],
     marks: Mapping[tuple[int, str, str], written.StaffMark],
 ) -> dict[int, Marking]:
-    earlier: list[Marking] = []
+    earlier: list[tuple[Marking, bool]] = []
+    newly_voided = set(change.voided) - set(change.item.voided)
     changed = {}
     for each in tries:
-        seen = () if each.blind else earlier  # even if the set shows its verdicts now
-        marking = judge(variant, each.answers, change.problem_set.policy, change.voided, seen)
+        known = seen(earlier, blind=each.blind)  # whatever the set shows now
+        marking = judge(variant, each.answers, change.problem_set.policy, change.voided, known)
         steps = {  # as when a draft is taken at closing
             step: replace(mark, verdict=Verdict.BLANK)
             if mark.verdict is Verdict.UNREADABLE
@@ -200,8 +201,12 @@ def _remark(
         for step in [s for s, mark in marking.steps.items() if mark.verdict is Verdict.PENDING]:
             if given := marks.get((each.variant_id, step, each.answers[step])):
                 marking = written.with_mark(marking, step, given.percent, given.comment)
-        earlier.append(marking)
-        if marking != Marking.from_json(each.marks):
+        earlier.append((marking, each.blind))
+        stands = Marking.from_json(each.marks)
+        if newly_voided:  # its credit comes on top of any marks that an earlier regrade kept
+            topped_up = with_voided(stands, newly_voided)
+            marking = max(marking, topped_up, key=grading.stored_score)
+        if marking != stands:
             changed[each.id] = marking
     return changed
 

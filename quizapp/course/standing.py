@@ -13,6 +13,8 @@ from quizapp.course.deadlines import Timing
 from quizapp.course.points import FULL_SCORE
 from quizapp.course.timings import ATTEMPTS, timing_of
 
+_Row = Row[*tuple[Any, ...]]
+
 
 class Sent(NamedTuple):
     """A submission with its newest score, in millionths."""
@@ -22,7 +24,6 @@ class Sent(NamedTuple):
     at: datetime
     late: bool
     blind: bool
-    automatic: bool
     pending: bool
 
 
@@ -38,17 +39,20 @@ class Summary:
         return max(self.best.values(), default=0)
 
 
-def sum_up(sent: Sequence[Sent], timing: Timing) -> Summary:
-    """The best try counts. Answers changed with no verdict seen are one try, and the last counts.
+def is_replaced(sent: Sent | _Row, following: Sent | _Row | None) -> bool:
+    """With no verdict seen the last answers count, but late work replaces nothing punctual."""
+    if following is None or following.variant_id != sent.variant_id:
+        return False
+    return bool(sent.blind and following.blind and sent.late == following.late)
 
-    Neither late work nor a draft taken at closing replaces what came before it.
-    """
+
+def sum_up(sent: Sequence[Sent], timing: Timing) -> Summary:
+    """The best try counts. Answers changed with no verdict seen are one try."""
     policy, tries = timing.policy, 0
     best = {each.variant_id: 0 for each in sent}
     flawless, pending = set(), False
     for each, following in zip(sent, (*sent[1:], None), strict=False):
-        changed = following if following and each.blind and following.blind else None
-        if not (changed and changed.late == each.late and not changed.automatic):
+        if not is_replaced(each, following):
             kept = max(100 - policy.penalty_percent * tries, 0)
             credit = policy.late_percent if each.late and timing.is_late(each.at) else 100
             score = (each.score * kept * credit + 5000) // 10_000
@@ -56,7 +60,7 @@ def sum_up(sent: Sequence[Sent], timing: Timing) -> Summary:
             pending |= each.pending
             if each.score == FULL_SCORE:
                 flawless.add(each.variant_id)
-        tries += changed is None
+        tries += not (following and each.blind and following.blind)
     return Summary(tries, best, flawless, pending)
 
 
@@ -68,13 +72,13 @@ class _Worked:
     attempt_id: int
     item_id: int
     summary: Summary
-    variants: Collection[Row[*tuple[Any, ...]]]  # as they are stored
+    variants: Collection[_Row]  # as they are stored
 
 
 _SENT = (
     select(
         *t.variant.c["attempt_id", "item_id", "best_score", "solved"],
-        *t.submission.c["id", "variant_id", "submitted_at", "late", "blind", "automatic"],
+        *t.submission.c["id", "variant_id", "submitted_at", "late", "blind"],
         *t.grade.c["score", "pending"],
     )
     .select_from(t.attempt)
@@ -141,7 +145,7 @@ def _worked(
         whose &= t.attempt.c.account_id.in_(account_ids)
     which = whose if item_id is None else whose & (t.variant.c.item_id == item_id)
 
-    newest: dict[tuple[int, int], dict[int, Row[*tuple[Any, ...]]]] = defaultdict(dict)
+    newest: dict[tuple[int, int], dict[int, _Row]] = defaultdict(dict)
     for row in connection.execute(_SENT.where(which)):
         newest[row.attempt_id, row.item_id][row.id] = row
     attempts = {
@@ -157,7 +161,6 @@ def _worked(
                 row.submitted_at,
                 row.late,
                 row.blind,
-                row.automatic,
                 row.pending,
             )
             for row in rows.values()

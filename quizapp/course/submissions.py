@@ -10,7 +10,7 @@ from sqlalchemy import bindparam, insert, update
 from quizapp.course import tables as t
 from quizapp.course.accounts import Account
 from quizapp.course.database import Database
-from quizapp.course.judging import VOIDED, is_pending, judge
+from quizapp.course.judging import VOIDED, is_pending, judge, seen
 from quizapp.course.mistakes import note_mistakes
 from quizapp.course.points import FULL_SCORE
 from quizapp.course.standing import SET_STANDING, Sent, sum_up
@@ -110,7 +110,10 @@ def collect_draft(db: Database, work: Work) -> Work:
     """Counts a timed attempt's draft, if it was saved in time and a try is left."""
     while work.draft and work.assignment and work.assignment.policy.minutes:
         answers, at = work.draft.answers, work.draft.at
-        if work.closed(at) or _repeated(work, answers):
+        # Should staff put a withdrawn problem back, the attempt will have closed for good.
+        in_set = replace(work, assignment=replace(work.assignment, withdrawn=False))
+        overtaken = bool(work.tries) and at < work.tries[-1].at
+        if in_set.closed(at) or overtaken or _repeated(work, answers):
             break
         marking = _judge(work, answers)
         unread = {
@@ -156,7 +159,7 @@ def _repeated(work: Work, answers: Mapping[str, str]) -> Try | None:
 def _judge(work: Work, answers: Mapping[str, str]) -> Marking:
     if (task := work.assignment) is None:
         return mark(work.variant, answers)
-    earlier = [each.marking for each in work.tries]
+    earlier = seen([(each.marking, each.blind) for each in work.tries], blind=work.blind)
     marking = judge(work.variant, answers, task.policy, task.voided, earlier)
     staff_marks = {  # the same words need no second reading
         name: before
@@ -213,14 +216,14 @@ def _count(
     task = work.assignment
     score = round(marking.score * FULL_SCORE)
     late = bool(task and task.timing.is_late(at))
-    new_try = Try(len(work.tries) + 1, answers, marking, at, late, automatic)
+    new_try = Try(len(work.tries) + 1, answers, marking, at, late, automatic, work.blind)
     best = max(work.best_score, score)
     solved = all(each.verdict is Verdict.CORRECT for each in marking.steps.values())
     standing = {}
     if task:
         sent = (
             *task.sent,
-            Sent(work.id, score, at, late, work.blind, automatic, is_pending(marking)),
+            Sent(work.id, score, at, late, work.blind, is_pending(marking)),
         )
         summary = sum_up(sent, task.timing)
         best, solved = summary.best[work.id], solved or work.id in summary.flawless

@@ -1,10 +1,11 @@
 """Reads students' timings, each in one query."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Row, Select, bindparam, select
+from sqlalchemy import ColumnElement, Connection, Row, Select, bindparam, select
 
 from quizapp.course import tables as t
 from quizapp.course.database import Database
@@ -106,6 +107,29 @@ def running_attempt(
         if row.set_id != besides_set and timing_of(row).seconds_left(now) is not None:
             return AttemptRunning(row.course_id, row.set_id, row.title)
     return None
+
+
+@contextmanager
+def sparing_attempts(
+    connection: Connection, which: ColumnElement[bool], now: datetime
+) -> Iterator[None]:
+    """Refuses a change that stops a running clock at once, and so strands saved answers."""
+
+    def running() -> set[int]:
+        rows = connection.execute(ATTEMPTS.where(which, t.attempt.c.finished_at.is_(None)))
+        timings = ((row.attempt_id, timing_of(row)) for row in rows)
+        return {id for id, each in timings if each.has_opened(now) and each.seconds_left(now)}
+
+    before = running()
+    yield
+    unfinished = select(t.attempt.c.id).where(t.attempt.c.finished_at.is_(None))
+    if (stopped := before - running()) and connection.scalar(
+        unfinished.where(t.attempt.c.id.in_(stopped)).limit(1)
+    ):
+        raise Refused(
+            "That would stop the clock of a timed attempt that is under way, and could lose its "
+            "answers. Leave it a few minutes to run, or wait until it has finished."
+        )
 
 
 def check_may_practise(db: Database, account_id: int, now: datetime) -> None:

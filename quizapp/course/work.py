@@ -7,10 +7,11 @@ from decimal import Decimal
 from enum import Enum
 from typing import Any
 
-from sqlalchemy import Executable, Row, bindparam, select, update
+from sqlalchemy import Executable, Row, bindparam, func, select, update
 
 from quizapp.course import tables as t
 from quizapp.course.accounts import Account
+from quizapp.course.adjustments import Kind, scaled
 from quizapp.course.courses import Course, Role
 from quizapp.course.database import Database
 from quizapp.course.deadlines import Timing
@@ -48,6 +49,7 @@ class Try:
     at: datetime
     late: bool = False  # under the student's present deadline
     automatic: bool = False
+    blind: bool = False
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,14 @@ class Draft:
 
     answers: Mapping[str, str]
     at: datetime
+
+
+@dataclass(frozen=True)
+class Override:
+    """The points that staff gave for the item, in place of its marks."""
+
+    points: Decimal
+    reason: str
 
 
 @dataclass(frozen=True)
@@ -77,6 +87,7 @@ class Assignment:
     tries_used: int
     score: int
     solved: bool
+    override: Override | None
 
     @property
     def policy(self) -> Policy:
@@ -104,7 +115,9 @@ class Work:
 
     @property
     def earned(self) -> Decimal | None:
-        """The item's points; none in practice or before the first try."""
+        """The item's points; none in practice or before the first try, unless overridden."""
+        if self.assignment and self.assignment.override:
+            return self.assignment.override.points
         if self.assignment is None or not self.assignment.sent:
             return None
         return as_points(earned(self.assignment.hundredths, self.assignment.score))
@@ -175,6 +188,12 @@ _NEXT_ITEM = (
     .order_by(_later.c.position)
     .limit(1)
 )
+_made = t.adjustment.alias("made")
+_LAST_ADJUSTMENT = select(func.max(_made.c.id)).where(
+    _made.c.set_id == t.item.c.set_id,
+    _made.c.account_id == t.variant.c.account_id,
+    _made.c.item_id == t.item.c.id,
+)
 _WORK = with_timing(
     select(
         *t.variant.c["id", "account_id", "revision_id", "item_id", "draw", "regrades", "givens"],
@@ -188,6 +207,10 @@ _WORK = with_timing(
             each.label(f"item_{each.name}")
             for each in t.standing.c["tries_used", "score", "solved"]
         ),
+        *(
+            each.label(f"override_{each.name}")
+            for each in t.adjustment.c["hundredths", "out_of", "reason"]
+        ),
         _NEXT_ITEM.scalar_subquery().label("next_item_id"),
     )
     .select_from(t.variant.join(t.revision))
@@ -198,6 +221,11 @@ _WORK = with_timing(
     .outerjoin(
         t.standing,
         (t.standing.c.attempt_id == t.attempt.c.id) & (t.standing.c.item_id == t.item.c.id),
+    )
+    .outerjoin(
+        t.adjustment,
+        (t.adjustment.c.id == _LAST_ADJUSTMENT.correlate(t.item, t.variant).scalar_subquery())
+        & (t.adjustment.c.kind == Kind.OVERRIDE),
     )
     .where(t.variant.c.id == bindparam("variant")),
     t.variant.c.account_id,
@@ -277,7 +305,6 @@ def _load(db: Database, query: Executable, ids: Mapping[str, int]) -> Work:
             each.submitted_at,
             each.late,
             each.blind,
-            each.automatic,
             each.pending,
         )
         for each in graded.values()
@@ -291,6 +318,7 @@ def _load(db: Database, query: Executable, ids: Mapping[str, int]) -> Work:
             each.submitted_at,
             late=bool(each.late and task and task.timing.is_late(each.submitted_at)),
             automatic=each.automatic,
+            blind=each.blind,
         )
         for each in graded.values()
         if each.variant_id == row.id
@@ -313,6 +341,10 @@ def _load(db: Database, query: Executable, ids: Mapping[str, int]) -> Work:
 
 
 def _assignment(row: Row[*tuple[Any, ...]], sent: tuple[Sent, ...]) -> Assignment:
+    override = None
+    if row.override_out_of:
+        points = scaled(row.override_hundredths, row.override_out_of, row.hundredths)
+        override = Override(points, row.override_reason)
     return Assignment(
         course_id=row.course_id,
         course_title=row.course_title,
@@ -329,4 +361,5 @@ def _assignment(row: Row[*tuple[Any, ...]], sent: tuple[Sent, ...]) -> Assignmen
         tries_used=row.item_tries_used,
         score=row.item_score,
         solved=row.item_solved,
+        override=override,
     )

@@ -239,8 +239,7 @@ def _answers(
 
     answers = []
     for row, later in zip(rows, (*rows[1:], None), strict=False):
-        changed = later and later.variant_id == row.variant_id and row.blind and later.blind
-        if later and changed and later.late == row.late and not (later.automatic or replaced):
+        if standing.is_replaced(row, later) and not replaced:
             continue
         for step in steps:
             if text := row.answers.get(step):

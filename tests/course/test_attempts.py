@@ -114,13 +114,20 @@ def test_slow_save_does_not_undo_a_later_one_and_emptied_boxes_stay_empty(room):
     assert room.open().draft is None
 
 
-@pytest.mark.parametrize("verdicts", [Reveal.AT_ONCE, Reveal.AFTER_DUE])
-def test_draft_taken_at_closing_never_lowers_a_mark(room, verdicts):
-    begin(room, verdicts=verdicts)
+def test_draft_taken_at_closing_never_lowers_a_mark_that_was_shown(room):
+    begin(room)
     room.submit({"w": right(room.open())["w"]})
     type_in(room, wrong(), at(5))
     attempts.close_expired(room.db, at(31))
     assert (room.open().earned, len(room.open().tries)) == (2, 2)
+
+
+def test_slow_save_does_not_replace_an_exam_answer_submitted_after_it(room):
+    begin(room, verdicts=Reveal.AFTER_DUE)
+    room.submit(right(room.open()), at=at(6))
+    type_in(room, wrong(), at(5))
+    attempts.close_expired(room.db, at(31))
+    assert room.open().earned == 6
 
 
 def test_draft_needs_a_try_left(room):

@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import event, update
 
-from quizapp.course import extensions, roster, tables, times
+from quizapp.course import extensions, overrides, roster, tables, times
 from quizapp.course.policy import Reveal
 from tests.course.classroom import DUE, NOW, flipped, right, wrong
 from tests.course.faulty import ESSAY, SOURCE, Faulty
@@ -168,3 +168,19 @@ def test_viewing_and_submitting_each_read_the_work_in_two_queries(ada, room):
     assert verbs == ["SELECT"] * 2
     ada.press(SUBMIT, boxes(wrong(2)))
     assert (verbs.count("SELECT"), verbs.count("BEGIN")) == (4, 1)
+
+
+def test_problem_page_shows_the_override_once_scores_are_shown(ada, room):
+    room.submit(right(room.open()))
+    her = roster.get_student(room.db, room.course, room.student.id)
+    place = room.db, room.staff(), her, room.set, room.set.items[0]
+    overrides.override(*place, "1.5", "Shared work", NOW)
+    room.edit({"wald-p-value": 12})
+    here = f"/variants/{room.open().id}"
+    for url in (here, set_url(room)):
+        assert "3 / 12" in ada.get(url).text and "Shared work" in ada.page.text
+    room.edit(verdicts=Reveal.AFTER_DUE)
+    assert "3 / 12" not in ada.get(here).text and "Shared work" not in ada.page.text
+    room.edit(verdicts=Reveal.AT_ONCE)
+    overrides.remove_adjustment(*place, NOW)
+    assert "12 / 12" in ada.get(here).text and "Shared work" not in ada.page.text
