@@ -36,7 +36,7 @@ _FOOTER = re.compile(
     re.IGNORECASE,
 )
 _SUFFIX = re.compile(r"(jr|sr|ii|iii|iv)\.?", re.IGNORECASE)
-_ABSENT = {"-", "--", "n/a", "#n/a", "null"}  # but Null, so written, is a surname
+_ABSENT = re.compile(r"--?|#?[nN]/[aA]|null|NULL")  # Null is a surname
 _JOINED = re.compile(r",? and |\s*[,;]\s+")
 
 Cells = dict[str, str]
@@ -78,9 +78,7 @@ def read_roster(data: bytes) -> Roster:
 def _cell(row: Sequence[str], indexes: Sequence[int]) -> str:
     """From the first of a field's columns that has something."""
     cells = (row[index].strip() for index in indexes if index < len(row))
-    return next(
-        (cell for cell in cells if cell == "Null" or (cell and cell.lower() not in _ABSENT)), ""
-    )
+    return next((cell for cell in cells if cell and not _ABSENT.fullmatch(cell)), "")
 
 
 def _is_canvas_maxima(header: Sequence[str], row: Sequence[str]) -> bool:

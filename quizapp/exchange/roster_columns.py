@@ -17,10 +17,10 @@ _SPELLINGS = {
     "姓名",
     "given_name": "firstname firstnames givenname givennames forename forenames first given "
     "fname studentfirstname preferredfirstname legalfirstname vorname prenom nombre voornaam "
-    "nome nombres prenoms fornamn fornavn etunimi imie",
+    "nome nombres prenoms fornamn fornavn etunimi imie 名",
     "surname": "lastname surname familyname last family lname studentlastname studentsurname "
     "legallastname nachname familienname nom nomdefamille apellido apellidos achternaam "
-    "cognome sobrenome apelido efternamn efternavn etternavn sukunimi nazwisko",
+    "cognome sobrenome apelido efternamn efternavn etternavn sukunimi nazwisko 姓",
     "student_id": "studentid sisuserid sisid orgdefinedid studentnumber studentno studentnum "
     "studentnr studentidnumber idnumber idno sid universityid campusid emplid bannerid "
     "matriculationnumber matricnumber matricno registrationnumber regno rollnumber rollno "

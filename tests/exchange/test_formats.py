@@ -39,8 +39,8 @@ def test_csv_tells_zero_not_started_and_excused_apart():
     assert content.startswith(codecs.BOM_UTF8)
     header, jose, mei = map(",".join, parsed(content))
     assert header == (
-        "Name,Username,Student ID,Quiz 1 (out of 10),Quiz 2 (out of 10),Total,Percent,Points possible,"
-        "Email,Sections,Identified by"
+        "Name,Username,Student ID,Quiz 1 (out of 10),Quiz 2 (out of 10),Total,Percent,"
+        "Points possible,Email,Sections,Identified by"
     )
     assert jose == "José García López,,004217,7.25,EX,7.25,72.5,10,jg@example.edu,A; Lab 1,roster"
     assert mei.startswith("Mei Chen,,20483391,0,,0,0.0,20,")

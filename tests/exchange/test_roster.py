@@ -184,6 +184,7 @@ def test_command_prints_the_same_reading_without_loading_numpy():
         "Nombre;Apellido(s);DNI;Correo-e;Sección",
         "Voornaam;Achternaam;ID-nummer;E-mailadres;Groepen",
         "Förnamn;Efternamn;ID-nummer;E-postadress;Grupper",
+        "名;姓;学号;电子邮件地址;Group",
         "Imię;Nazwisko;Numer ID;E-mail;Grupy",
         "First Name;Last Name;Student ID #;Email Addr;Sect",
     ],
