@@ -38,7 +38,7 @@ def test_instructor_sets_work_and_a_student_answers_on_a_phone(browser, first_li
     inspect(teacher)
     press(teacher, "Save as a draft")
     press(teacher, "Publish")
-    expect(teacher.get_by_text("Due Thu 15 Jan 2099, 23:59 CET")).to_be_visible()
+    expect(teacher.get_by_text("Thu 15 Jan 2099, 23:59 CET", exact=True)).to_be_visible()
 
     student = new_page(browser, errors, viewport=PHONE)
     student.goto(join_link)
@@ -77,6 +77,7 @@ def test_instructor_sets_work_and_a_student_answers_on_a_phone(browser, first_li
     student.get_by_text("Get the data").click()
     inspect(student)
 
+    follow(teacher, "Inference")
     follow(teacher, "Gradebook")
     inspect(teacher)
     follow(teacher, "Export")

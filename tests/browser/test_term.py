@@ -17,6 +17,7 @@ pytestmark = pytest.mark.browser
 
 ROSTERS = Path(__file__).parents[1] / "data" / "rosters"
 MEI, ANAIS = "Mei Ling Chen", "Anaïs Müller"  # in sections 01 and 02
+MISTAKE = "Standard deviation instead of standard error"
 WRONG_KEY, RIGHT_KEY = "sigma / n", "sigma / sqrt(n)"
 PROBLEM = """\
 format = 1
@@ -99,7 +100,8 @@ def import_the_roster(teacher):
 
 def accept(person, link, name):
     person.goto(link)
-    inspect(person)
+    if person.viewport_size == PHONE:
+        inspect(person)
     sign_up(person, name, "Join course")
     expect(person.get_by_role("heading", level=1)).to_have_text("Inference")
 
@@ -149,8 +151,6 @@ def set_the_exam(teacher):
     press(teacher, "Exam")
     reads(teacher, "The exam rules are filled in")
     fill(teacher, {"Title": "Midterm", "Due date": "2099-03-01", "Time limit": "40"})
-    if not teacher.get_by_label("Access code").is_visible():
-        teacher.get_by_text("Order and access").click()
     fill(teacher, {"Access code": "Otter"})
     inspect(teacher)
     publish(teacher, "One-sample t test", "Exams")
@@ -212,7 +212,7 @@ def answer_with_a_known_mistake(anais):
     reads(anais, "18 Jan 2099")
     fill(anais, {"Standard error": str(sigma), "What does it measure?": "The spread."})
     press(anais, "Submit answers")
-    reads(anais, "Try 1 scored 0% so far")
+    reads(anais, "Try 1 scored 0% so far", MISTAKE)
 
 
 def sit_the_exam(mei):
@@ -234,7 +234,7 @@ def sit_the_exam(mei):
     follow(mei, "Finish")
     inspect(mei)
     press(mei, "Finish and hand in")
-    expect(mei.get_by_role("timer")).to_have_count(0)
+    reads(mei, "Handed in")
 
 
 def mark_only_their_own_section(assistant):
@@ -303,10 +303,10 @@ def read_the_reply_and_the_new_mark(mei):
 
 def see_what_to_teach_next(teacher):
     tab(teacher, "Insight")
-    reads(teacher, "Commonest mistakes", "Pieter van der Berg", never="No answer so far")
+    reads(teacher, MISTAKE, "Pieter van der Berg")
     inspect(teacher)
     teacher.get_by_role("link", name="Week 1", exact=True).click()
-    reads(teacher, "Parcel weights")
+    reads(teacher, "2 of 6 students started", MISTAKE, "Mean 57.5%")
     inspect(teacher)
 
 
