@@ -65,6 +65,8 @@ def scores(
     """By the account's id: one student's, or everybody's. Any id may be looked up."""
 
     def rows(query: Select[*tuple[Any, ...]]) -> Iterable[Row[*tuple[Any, ...]]]:
+        span = min(scheme.points, default=0), max(scheme.points, default=0)
+        query = query.where(query.selected_columns.set_id.between(*span))  # for one set's page
         if account_id is not None:
             query = query.where(query.selected_columns.account_id == account_id)
         # Holding a large class's rows all at once sets off a full garbage collection.
