@@ -73,3 +73,18 @@ def test_answer_typed_in_the_last_seconds_is_graded_with_nothing_pressed(exam):
     page.locator("#answer-w").fill(answer)
     expect(page.get_by_text("Your time is up.")).to_be_visible(timeout=20_000)
     expect(page.get_by_text("2 / 16")).to_be_visible()
+
+
+def test_slow_save_cannot_arrive_after_the_answer_that_was_submitted(exam):
+    room, page = exam
+    held = []
+    page.route("**/draft", lambda route: held.append(route))
+    with page.expect_request("**/draft"):
+        page.locator("#answer-w").fill("7")
+    page.locator("#answer-w").fill(right(room.open())["w"])
+    page.get_by_role("button", name="Submit answers").click()
+    page.wait_for_timeout(500)
+    assert not room.open().tries
+    held[0].continue_()
+    expect(page.get_by_text("Try 1 scored")).to_be_visible()
+    assert (room.open().earned, room.open().draft) == (2, None)

@@ -19,6 +19,7 @@ addEventListener("DOMContentLoaded", () => {
   let sending = null;
   let waiting = null;
   let refused = false;
+  let pressed = null;
 
   async function save() {
     clearTimeout(waiting);
@@ -60,6 +61,7 @@ addEventListener("DOMContentLoaded", () => {
     say("save-trouble", trouble);
     if (trouble) say("saving", "");
     if (typed() !== saved) saveSoon(trouble ? 3000 : 1000);
+    if (pressed) form.requestSubmit(pressed);
   }
 
   function saveSoon(delay) {
@@ -72,6 +74,15 @@ addEventListener("DOMContentLoaded", () => {
       saveSoon(1000);
       if (sending === null && typed() === saved) say("saving", "Saved");
     });
+    // A save that arrived after the form would put older answers back, so the form waits for it.
+    const waitForSave = (event) => {
+      if (event.target !== form) return;
+      pressed = sending !== null && sending !== typed() && left() > 10 ? event.submitter : null;
+      if (!pressed) return;
+      event.preventDefault();
+      event.stopPropagation();
+    };
+    document.addEventListener("submit", waitForSave, { capture: true });
     // The form itself now carries the answers.
     form.addEventListener("submit", () => {
       clearTimeout(waiting);
