@@ -74,7 +74,7 @@ def main_job(quizapp, folder):
     with running(serve, until="/welcome/") as (_, printed):
         administrator, teacher, student = Person(), Person(), Person()
         administrator.sign_up(printed.split()[-1], "Root")
-        administrator.follow("People")
+        administrator.follow("Accounts")
         administrator.send(to="/admin/invitations")
 
         teacher.sign_up(administrator.find('id="link">([^<]+)'), "Tess Teacher")

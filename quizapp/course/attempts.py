@@ -2,7 +2,7 @@
 
 import logging
 import secrets
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from datetime import datetime, timedelta
 
@@ -61,6 +61,24 @@ def drafted_items(db: Database, timing: Timing, now: datetime) -> Collection[int
     drafted = select(t.variant.c.item_id).filter_by(attempt_id=timing.attempt_id)
     with db.read() as connection:
         return connection.scalars(drafted.where(t.variant.c.draft_at.is_not(None))).all()
+
+
+def empty_boxes(db: Database, timing: Timing) -> Mapping[int, int]:
+    """For each item worked on, how many boxes its latest answers leave empty."""
+    last_try = (t.submission.c.variant_id == t.variant.c.id) & (
+        t.submission.c.try_number == t.variant.c.tries_used
+    )
+    latest = (
+        select(t.variant.c.item_id, t.variant.c.draft, t.submission.c.answers)
+        .outerjoin(t.submission, last_try)
+        .where(t.variant.c.attempt_id == timing.attempt_id)
+        .order_by(t.variant.c.draw)
+    )
+    with db.read() as connection:
+        rows = connection.execute(latest).all()
+    return {
+        item: [*(draft or sent).values()].count("") for item, draft, sent in rows if draft or sent
+    }
 
 
 def close_if_expired(db: Database, timing: Timing, now: datetime) -> bool:

@@ -55,6 +55,7 @@ class Timing:
     reopened_until: datetime | None = None
     finished_at: datetime | None = None
     timed_out: bool = False
+    longest_percent: int | None = None  # the largest accommodation in the class
 
     @cached_property
     def deadline(self) -> Deadline:
@@ -128,7 +129,13 @@ class Timing:
 
     @property
     def release_at(self) -> datetime | None:
-        """After the latest that they could have worked, had they started at the last moment."""
+        """After the latest that they could have worked, had they started at the last moment.
+
+        It also waits for a classmate with extra time, who would be sitting in the same room.
+        """
         last_start = _later(self.policy.ends_at, self.extension_due_at)
         own = _later(last_start, self.if_started(last_start).ends_at)
-        return _later(own, self.policy.release_at)
+        slowest = deadline_for(
+            self.policy, None, self.longest_percent, self.extra_minutes, self.policy.ends_at
+        )
+        return _later(_later(own, slowest.ends_at), self.policy.release_at)

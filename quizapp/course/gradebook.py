@@ -158,6 +158,7 @@ class SetReport:
     override: Adjustment | None
     excusal: Adjustment | None
     due_at: datetime | None  # with any extension
+    handed_in: bool
     score_hidden: bool = False
 
     @property
@@ -300,6 +301,7 @@ def report(
             override=whole if whole and whole.kind == Kind.OVERRIDE else None,
             excusal=whole if whole and whole.kind == Kind.EXCUSAL else None,
             due_at=timing.if_started(None).due_at,
+            handed_in=timing.handed_in,
         )
         if made.override and timing.attempt_id is None:  # done on paper, so it is finished
             timing = replace(timing, finished_at=made.override.at)

@@ -1,6 +1,6 @@
 """Where each student is with a set's clock: not started, working or finished, and until when."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import Enum
@@ -78,10 +78,11 @@ def seats(db: Database, staff: Staff, problem_set: ProblemSet, now: datetime) ->
 
 
 def past_release(
-    problem_set: ProblemSet, everyone: Iterable[Seat], now: datetime
+    problem_set: ProblemSet, everyone: Sequence[Seat], now: datetime
 ) -> Overrun | None:
     policy = problem_set.policy
-    usual_end = _last_moment(Timing(policy, extra_minutes=problem_set.extra_minutes))
+    longest = everyone[0].timing.longest_percent if everyone else None
+    usual_end = _last_moment(Timing(policy, None, longest, problem_set.extra_minutes))
     if policy.solutions is not Reveal.AFTER_DUE or usual_end is None:
         return None
     release = max(usual_end, policy.release_at or usual_end)

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, Select, bindparam, select
+from sqlalchemy import ColumnElement, Connection, Row, Select, bindparam, func, select
 
 from quizapp.course import tables as t
 from quizapp.course.database import Database
@@ -14,6 +14,11 @@ from quizapp.course.policy import Policy
 from quizapp.course.refusals import Refused
 
 Query = Select[*tuple[Any, ...]]
+
+_anybody = t.accommodation.alias("anybody")
+_LONGEST = select(func.max(_anybody.c.time_percent)).where(
+    _anybody.c.course_id == t.problem_set.c.course_id
+)
 
 
 class AttemptRunning(Refused):
@@ -37,6 +42,7 @@ def with_timing(query: Query, account_id: ColumnElement[int]) -> Query:
             *t.problem_set.c["policy", "extra_minutes"],
             t.extension.c.due_at.label("extension_due_at"),
             t.accommodation.c.time_percent,
+            _LONGEST.scalar_subquery().label("longest_percent"),
             t.attempt.c.id.label("attempt_id"),
             *t.attempt.c["started_at", "reopened_until", "finished_at", "timed_out"],
         )
@@ -56,6 +62,7 @@ def timing_of(row: Row[*tuple[Any, ...]]) -> Timing:
         row.reopened_until,
         row.finished_at,
         bool(row.timed_out),
+        row.longest_percent,
     )
 
 

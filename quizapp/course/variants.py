@@ -19,6 +19,7 @@ from quizapp.course.sets import Item, ProblemSet, get_set
 from quizapp.course.timings import check_may_practise, timing_on
 from quizapp.course.work import Closed, own_work
 from quizapp.engine import bank
+from quizapp.engine.effort import MAX_WORK, Allowance
 from quizapp.engine.variant import Variant, draw
 
 MAX_SEARCH = 50  # in search of a variant that the student has not met
@@ -128,13 +129,16 @@ def _draw_unlike(
 ) -> tuple[Variant, bool]:
     """A variant, and whether it differs from all those met."""
     problem = problem_of(db, revision)
-    for _ in range(MAX_SEARCH):
-        variant = draw(problem, secrets.randbits(63), pinned)
-        givens, key = variant.given_json(), variant.key_json()
-        # The same computed answers under another story are the same variant to a student.
-        computed = any(isinstance(value, float) for value in key.values())
-        if not any(givens == row.givens or (computed and key == row.key) for row in met):
-            return variant, True
+    with Allowance("find a new variant", 2 * MAX_WORK) as allowance:
+        for _ in range(MAX_SEARCH):
+            variant = draw(problem, secrets.randbits(63), pinned)
+            givens, key = variant.given_json(), variant.key_json()
+            # The same computed answers under another story are the same variant to a student.
+            computed = any(isinstance(value, float) for value in key.values())
+            if not any(givens == row.givens or (computed and key == row.key) for row in met):
+                return variant, True
+            if allowance.left < MAX_WORK:
+                break
     return variant, False
 
 

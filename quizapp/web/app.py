@@ -49,5 +49,4 @@ def create_app(db: Database, secret: str, *, demo: bool = False) -> Flask:
     for module in pkgutil.walk_packages(web.__path__, "quizapp.web."):
         if pages := getattr(importlib.import_module(module.name), "pages", None):
             app.register_blueprint(pages)
-    app.jinja_env.globals["ENDPOINTS"] = app.view_functions
     return app

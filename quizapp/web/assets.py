@@ -16,14 +16,6 @@ pages = Blueprint("assets", __name__)
 _FONT = "STIXTwoMath-Regular.ttf"
 _TYPES = {
     "site.css": "text/css",
-    "people.css": "text/css",
-    "sets.css": "text/css",
-    "attempts.css": "text/css",
-    "gradebook.css": "text/css",
-    "regrade.css": "text/css",
-    "exports.css": "text/css",
-    "authoring.css": "text/css",
-    "insight.css": "text/css",
     "attempt.js": "text/javascript",
     "editor.js": "text/javascript",
     "sets.js": "text/javascript",

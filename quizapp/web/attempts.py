@@ -50,8 +50,9 @@ def finish(course_id: int, set_id: int) -> Reply:
     if request.method == "POST":
         attempts.finish(db(), viewer(), problem_set, now())
         flash("Your answers are handed in.")
-    elif timing_on(db(), set_id, viewer().id).may_finish(now()):
-        return _page("sets/finish.html", course, problem_set)
+    elif (timing := timing_on(db(), set_id, viewer().id)).may_finish(now()):
+        empty = attempts.empty_boxes(db(), timing)
+        return _page("sets/finish.html", course, problem_set, empty=empty)
     return go("sets.show", course_id=course_id, set_id=set_id)
 
 
@@ -60,7 +61,7 @@ def _studied(course_id: int, set_id: int) -> tuple[Course, ProblemSet]:
     return course, get_set(db(), course, set_id, drafts=False)
 
 
-def _page(template: str, course: Course, problem_set: ProblemSet) -> Reply:
+def _page(template: str, course: Course, problem_set: ProblemSet, **more: object) -> Reply:
     student = viewer().id
     timing = timing_on(db(), problem_set.id, student)
     inside = timing.has_opened(now()) and not timing.needs_start
@@ -78,4 +79,5 @@ def _page(template: str, course: Course, problem_set: ProblemSet) -> Reply:
         report=mine,
         drafted=attempts.drafted_items(db(), timing, now()),
         now=now(),
+        **more,
     )

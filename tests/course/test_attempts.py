@@ -130,6 +130,14 @@ def test_slow_save_does_not_replace_an_exam_answer_submitted_after_it(room):
     assert room.open().earned == 6
 
 
+def test_empty_boxes_are_counted_in_the_latest_answers(room):
+    begin(room)
+    room.submit({"w": "1.11"}, at(1))
+    type_in(room, {"xbar": "1", "s": "2"}, at(2), index=1)
+    empty = attempts.empty_boxes(room.db, timing_on(room.db, room.set.id, room.student.id))
+    assert [empty[item.id] for item in room.set.items] == [2, 3]
+
+
 def test_draft_needs_a_try_left(room):
     begin(room, tries=1)
     room.submit(wrong())

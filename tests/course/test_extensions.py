@@ -8,6 +8,7 @@ from quizapp.course.gradebook import gradebook
 from quizapp.course.policy import Reveal
 from quizapp.course.refusals import Refused
 from quizapp.course.times import show
+from quizapp.course.timings import timing_on
 from tests.course.classroom import DUE, LATE, NOW, race, right
 
 LATER = DUE + timedelta(days=3)
@@ -63,13 +64,12 @@ def test_extension_past_the_release_is_noticed_until_solutions_are_held(room):
     assert noticed() == 0
 
 
-def test_accommodation_can_pass_the_release_but_time_for_everybody_cannot(room):
+def test_classmates_solutions_wait_for_an_accommodation_and_for_added_time(room):
     room.edit(minutes=40)
-    room.set = replace(room.set, extra_minutes=10)
-    assert seats.past_release(room.set, everyone(room), NOW) is None
-    extensions.accommodate(room.db, room.staff(), [everyone(room)[0].student], 150, NOW)
-    overrun = seats.past_release(room.set, everyone(room), NOW)
-    assert overrun.until - overrun.release == timedelta(minutes=20)
+    ada, ben = everyone(room)[0].student, room.enrol("Ben")
+    extensions.accommodate(room.db, room.staff(), [ada], 150, NOW)
+    assert timing_on(room.db, room.set.id, ben.id).release_at == DUE + timedelta(minutes=20)
+    assert seats.past_release(replace(room.set, extra_minutes=10), everyone(room), NOW) is None
 
 
 @pytest.mark.parametrize("typed", ["1.5", " 1,50 ", "1.5x", "1.5 ×", "X1.5", "150%", "150 %"])
