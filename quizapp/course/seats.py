@@ -81,7 +81,7 @@ def past_release(
     problem_set: ProblemSet, everyone: Sequence[Seat], now: datetime
 ) -> Overrun | None:
     policy = problem_set.policy
-    longest = everyone[0].timing.longest_percent if everyone else None
+    longest = max((seat.timing.time_percent or 100 for seat in everyone), default=100)
     usual_end = _last_moment(Timing(policy, None, longest, problem_set.extra_minutes))
     if policy.solutions is not Reveal.AFTER_DUE or usual_end is None:
         return None

@@ -92,6 +92,8 @@ def _admit() -> None:
         return
     if g.viewer is None and current_app.view_functions[request.endpoint] not in _public_views:
         abort(401)
+    if "\0" in request.path:  # which names nothing, and which PostgreSQL would refuse
+        abort(404)
     if posting:
         current_app.extensions["csrf"].protect()
 
