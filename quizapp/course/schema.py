@@ -5,11 +5,7 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from alembic import command
-from alembic.config import Config
-from alembic.runtime.migration import MigrationContext
-from alembic.script import ScriptDirectory
-from sqlalchemy import Connection
+from sqlalchemy import Connection, inspect
 from sqlalchemy.exc import OperationalError
 
 from quizapp.course.database import WAIT_SECONDS, Database
@@ -21,15 +17,13 @@ def upgrade(db: Database) -> None:
     """Runs the missing migrations, all or none. An SQLite file is copied first."""
     if db.file:
         _use_write_ahead_log(db)
-    config = _config()
     with db.exclusive() as connection:
-        version, newest = _versions(connection, config)
+        version, newest = _versions(connection)
         if version == newest:
             return
         if db.file and version:
             _back_up(db.file, version)
-        config.attributes["connection"] = connection
-        command.upgrade(config, "head")
+        _migrate(connection)
         if db.file and connection.exec_driver_sql("PRAGMA foreign_key_check").first():
             raise QuizappError("the upgrade was undone, as it would leave rows without a parent")
 
@@ -37,28 +31,35 @@ def upgrade(db: Database) -> None:
 def require_newest(db: Database) -> None:
     """For commands that only read: an older server may still be using the database."""
     with db.read() as connection:
-        version, newest = _versions(connection, _config())
+        version, newest = _versions(connection)
     if version is None:
         raise QuizappError("the database holds no site; `quizapp serve` makes one")
     if version != newest:
         raise QuizappError("the database is from an older release; `quizapp serve` upgrades it")
 
 
-def _config() -> Config:
-    config = Config()
+def _migrate(connection: Connection) -> None:
+    # Imported here because it takes a fifth of a second, and most starts have nothing to migrate.
+    from alembic import command
+    from alembic.config import Config
+
+    config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(shipped("migrations")).replace("%", "%%"))
-    return config
+    command.upgrade(config, "head")
 
 
-def _versions(connection: Connection, config: Config) -> tuple[str | None, str]:
-    """The database's version and this release's."""
-    known = [script.revision for script in ScriptDirectory.from_config(config).walk_revisions()]
-    version = MigrationContext.configure(connection).get_current_revision()
+def _versions(connection: Connection) -> tuple[str | None, str]:
+    """The database's version and this release's. A migration's file starts with its number."""
+    scripts = (shipped("migrations") / "versions").glob("[0-9]*.py")
+    known = {script.stem.partition("_")[0] for script in scripts}
+    version = None
+    if inspect(connection).has_table("alembic_version"):
+        version = connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
     if version is not None and version not in known:
         raise QuizappError(
             f"the database is from a newer release (schema {version}); upgrade quizapp to open it"
         )
-    return version, known[0]
+    return version, max(known)
 
 
 def _use_write_ahead_log(db: Database) -> None:

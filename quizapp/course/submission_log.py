@@ -8,7 +8,7 @@ from sqlalchemy import Row, Text, bindparam, cast, func, select
 from quizapp.course import tables as t
 from quizapp.course.database import Database
 
-BATCH = 100  # students
+BATCH = 50  # students
 
 Rows = Sequence[Row[*tuple[Any, ...]]]
 

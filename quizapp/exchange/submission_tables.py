@@ -52,10 +52,10 @@ def submission_table(
 
 def _submission_lines(rows: Rows, who: dict[int, str], what: dict[int, str]) -> Iterator[str]:
     for account, item, variant, number, at, score, pending, answers in rows:
-        unsplittable = answers.replace(";", r"\u003b")  # the same JSON; see `as_text`
+        cell = answers.replace(";", r"\u003b").replace('"', '""')  # the same JSON; see `as_text`
         yield (
             f"{who[account]},{what[item]},{variant},{number},{at},{_share(score)},"
-            f"{'yes' if pending else 'no'},{_quoted(unsplittable)}\r\n"
+            f'{"yes" if pending else "no"},"{cell}"\r\n'
         )
 
 

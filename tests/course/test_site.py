@@ -22,9 +22,9 @@ def add_migration(tmp_path, monkeypatch):
     def add(body):
         folder = shutil.copytree(shipped("migrations"), tmp_path / "migrations")
         newest = max(folder.glob("versions/*.py")).name.partition("_")[0]
-        (folder / "versions" / "next.py").write_text(
+        (folder / "versions" / "9000_next.py").write_text(
             "import sqlalchemy as sa\nfrom alembic import op\n"
-            f"revision, down_revision = 'next', '{newest}'\ndef upgrade():\n    {body}\n"
+            f"revision, down_revision = '9000', '{newest}'\ndef upgrade():\n    {body}\n"
         )
         monkeypatch.setattr(schema, "shipped", lambda _: folder)
 
