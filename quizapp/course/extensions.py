@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from decimal import Decimal
 from itertools import groupby
 
@@ -110,6 +110,13 @@ def add_time(
         the_set = update(t.problem_set).filter_by(id=problem_set.id)
         with sparing_attempts(connection, t.problem_set.c.id == problem_set.id, now):
             connection.execute(the_set.values(extra_minutes=minutes))
+        added = timedelta(minutes=max(minutes - problem_set.extra_minutes, 0))
+        reopened = select(*t.attempt.c["id", "reopened_until"]).where(
+            t.attempt.c.set_id == problem_set.id, t.attempt.c.reopened_until > now
+        )
+        for attempt_id, until in connection.execute(reopened).all():
+            theirs = update(t.attempt).filter_by(id=attempt_id)
+            connection.execute(theirs.values(reopened_until=until + added))
         standing.restate(connection, problem_set.id)
         action = (
             f"Set everybody's extra time on {problem_set.title} to {minutes} min "

@@ -1,11 +1,10 @@
 """The engine's marking, with a set's rules applied to it."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
 
 from quizapp.course.policy import Policy
 from quizapp.engine.marking import mark
-from quizapp.engine.marks import CAP, Mark, Marking, Verdict
+from quizapp.engine.marks import Mark, Marking, Verdict
 from quizapp.engine.problem import Step
 from quizapp.engine.variant import Variant
 
@@ -74,17 +73,14 @@ def _is_second_guess(step: Step, earlier: Marking, later: Marking) -> bool:
 
 
 def with_voided(marking: Marking, voided: Collection[str]) -> Marking:
-    """Any cap holds the other steps down, and not the voided ones."""
+    """A voided step counts as correct, so it also lifts the cap on follow-through."""
     if marking.steps.keys().isdisjoint(voided):
         return marking
-    weight = sum(each.weight for each in marking.steps.values())
-    rest = sum(m.credit * m.weight for name, m in marking.steps.items() if name not in voided)
-    scale = CAP * weight / rest if marking.capped and rest > CAP * weight else 1
     return Marking(
         {
             name: Mark(Verdict.CORRECT, 1.0, None, VOIDED, each.read_as, each.weight)
             if name in voided
-            else replace(each, credit=each.credit * scale)
+            else each
             for name, each in marking.steps.items()
         }
     )

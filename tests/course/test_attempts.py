@@ -176,6 +176,13 @@ def test_added_time_resumes_an_attempt_that_had_run_out(room):
     assert room.open().earned == 6
 
 
+def test_time_added_for_everybody_reaches_a_reopened_attempt(room):
+    begin(room)
+    attempts.reopen(room.db, room.staff(), room.set, room.student.id, at(200), at(100))
+    extensions.add_time(room.db, room.staff(), room.set, 10, at(110))
+    assert timing_on(room.db, room.set.id, room.student.id).deadline.ends_at == at(210)
+
+
 def test_practice_is_shut_only_while_the_attempt_runs(room):
     begin(room)
     with pytest.raises(AttemptRunning):
