@@ -18,6 +18,13 @@ class Reveal(StrEnum):
     NEVER = "never"
 
 
+class Aid(StrEnum):
+    """What a set may let its students use. Each is the name of a field of `Policy`."""
+
+    CALCULATOR = "calculator"
+    OPEN_BOOK = "open_book"
+
+
 @dataclass(frozen=True)
 class Policy:
     tries: int = 3
@@ -32,6 +39,8 @@ class Policy:
     follow_through_percent: int = 100
     verdicts: Reveal = Reveal.AT_ONCE  # and scores
     hints: bool = False
+    calculator: bool = True  # and tables
+    open_book: bool = False  # lessons, labs and worked examples stay open in a timed attempt
     shuffle: bool = False
     access_code: str = ""
     release_at: datetime | None = None  # holds back what would be revealed on closing
@@ -49,6 +58,9 @@ class Policy:
     def times(self) -> dict[str, datetime]:
         """Those that are set, by field."""
         return {name: value for name, value in vars(self).items() if isinstance(value, datetime)}
+
+    def allows(self, aid: Aid) -> bool:
+        return bool(getattr(self, aid))
 
     def is_past_due(self, now: datetime) -> bool:
         return self.due_at is not None and now > self.due_at

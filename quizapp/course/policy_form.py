@@ -55,6 +55,8 @@ def read_policy(form: Mapping[str, str], zone: str) -> Policy:
         verdicts=reveal("verdicts"),
         solutions=reveal("solutions"),
         hints=bool(form.get("hints")),
+        calculator=bool(form.get("calculator")),
+        open_book=bool(form.get("open_book")),
         shuffle=bool(form.get("shuffle")),
         access_code=tidy(form.get("access_code", ""), "access_code", required=False),
     )
@@ -107,6 +109,8 @@ def describe(policy: Policy, zone: str) -> dict[str, str]:
         "Verdicts and scores": revealed(policy.verdicts),
         "Solutions": revealed(policy.solutions),
         "Hints": "shown" if policy.hints else "hidden",
+        "Calculator and tables": "offered" if policy.calculator else "off",
+        "Lessons in a timed attempt": "open" if policy.open_book else "closed",
         "Order": "shuffled" if policy.shuffle else "as listed",
         "Access code": policy.access_code or "none",
     }

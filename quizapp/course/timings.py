@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, Connection, Row, Select, bindparam, func, 
 from quizapp.course import tables as t
 from quizapp.course.database import Database
 from quizapp.course.deadlines import Timing
-from quizapp.course.policy import Policy
+from quizapp.course.policy import Aid, Policy
 from quizapp.course.refusals import Refused
 
 Query = Select[*tuple[Any, ...]]
@@ -25,7 +25,7 @@ class AttemptRunning(Refused):
     """Something that could help with a timed attempt was asked for during one."""
 
     def __init__(self, course_id: int, set_id: int, title: str) -> None:
-        super().__init__(f"Practice and other solutions are closed until you finish {title}.")
+        super().__init__(f"Practice and other help are closed until you finish {title}.")
         self.course_id, self.set_id, self.title = course_id, set_id, title
 
 
@@ -106,12 +106,18 @@ def timings_in(db: Database, course_id: int, account_id: int) -> Mapping[int, Ti
 
 
 def running_attempt(
-    db: Database, account_id: int, now: datetime, besides_set: int | None = None
+    db: Database,
+    account_id: int,
+    now: datetime,
+    besides_set: int | None = None,
+    forbidding: Aid | None = None,
 ) -> AttemptRunning | None:
     with db.read() as connection:
         rows = connection.execute(_THEIR_TIMED, {"account": account_id}).all()
     for row in rows:
-        if row.set_id != besides_set and timing_of(row).seconds_left(now) is not None:
+        timing = timing_of(row)
+        excused = row.set_id == besides_set or (forbidding and timing.policy.allows(forbidding))
+        if not excused and timing.seconds_left(now) is not None:
             return AttemptRunning(row.course_id, row.set_id, row.title)
     return None
 
@@ -141,4 +147,9 @@ def sparing_attempts(
 
 def check_may_practise(db: Database, account_id: int, now: datetime) -> None:
     if running := running_attempt(db, account_id, now):
+        raise running
+
+
+def check_may_use(db: Database, account_id: int, aid: Aid, now: datetime) -> None:
+    if running := running_attempt(db, account_id, now, forbidding=aid):
         raise running

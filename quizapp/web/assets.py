@@ -14,15 +14,9 @@ from quizapp.web.context import Reply, db
 pages = Blueprint("assets", __name__)
 
 _FONT = "STIXTwoMath-Regular.ttf"
-_TYPES = {
-    "site.css": "text/css",
-    "attempt.js": "text/javascript",
-    "editor.js": "text/javascript",
-    "sets.js": "text/javascript",
-    "site.js": "text/javascript",
-    "icon.svg": "image/svg+xml",
-    _FONT: "font/ttf",
-}
+_KINDS = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml", ".ttf": "font/ttf"}
+_FOLDER = Path(__file__).parent / "static"
+_TYPES = {file.name: _KINDS[file.suffix] for file in (*_FOLDER.iterdir(), Path(_FONT))}
 
 
 @dataclass(frozen=True)
@@ -56,7 +50,7 @@ def url(name: str) -> str:
 
 @cache
 def _load(name: str) -> _Asset:
-    folder = Path(__file__).parent / "static"
+    folder = _FOLDER
     if name == _FONT:
         package = importlib.util.find_spec("ziamath")  # importing it would parse the font
         assert package and package.origin

@@ -10,6 +10,7 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    false,
 )
 
 from quizapp.course.tables.base import Instant, metadata
@@ -64,6 +65,8 @@ variant = Table(
     Column("tries_used", Integer, nullable=False),
     Column("best_score", Integer, nullable=False),  # in millionths
     Column("solved", Boolean, nullable=False),
+    # A hint or a worked example was taken before the first try, so it shows no mastery.
+    Column("aided", Boolean, nullable=False, server_default=false()),
     Column("solution_seen_at", Instant),
     Column("draft", JSON(none_as_null=True)),  # the latest answers that were not counted
     Column("draft_at", Instant),
