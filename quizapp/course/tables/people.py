@@ -54,6 +54,7 @@ course = Table(
     Column("code", Text, nullable=False),
     Column("zone", Text, nullable=False),
     Column("join_code", Text, unique=True),  # none while joining is closed
+    Column("topics", JSON(none_as_null=True)),  # offered for practice; none means all
     Column("created_at", Instant, nullable=False),
 )
 
