@@ -26,6 +26,11 @@ class Sent(NamedTuple):
     blind: bool
     pending: bool
 
+    @classmethod
+    def of(cls, row: _Row) -> "Sent":
+        """From a submission joined to its grade."""
+        return cls(row.variant_id, row.score, row.submitted_at, row.late, row.blind, row.pending)
+
 
 @dataclass(frozen=True)
 class Summary:
@@ -155,14 +160,7 @@ def _worked(
     for (attempt_id, item), rows in newest.items():
         account_id, timing = attempts[attempt_id]
         sent = [
-            Sent(
-                row.variant_id,
-                replacing.get(row.id, row.score),
-                row.submitted_at,
-                row.late,
-                row.blind,
-                row.pending,
-            )
+            Sent.of(row)._replace(score=replacing[row.id]) if row.id in replacing else Sent.of(row)
             for row in rows.values()
         ]
         variants = {row.variant_id: row for row in rows.values()}.values()

@@ -298,17 +298,7 @@ def _load(db: Database, query: Executable, ids: Mapping[str, int]) -> Work:
             found = connection.execute(_ITEM_TRIES if row.item_id else _VARIANT_TRIES, which)
             graded = {each.id: each for each in found}
 
-    sent = tuple(
-        Sent(
-            each.variant_id,
-            each.score,
-            each.submitted_at,
-            each.late,
-            each.blind,
-            each.pending,
-        )
-        for each in graded.values()
-    )
+    sent = tuple(map(Sent.of, graded.values()))
     task = _assignment(row, sent) if row.set_id else None
     tries = tuple(
         Try(
