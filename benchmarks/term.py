@@ -33,7 +33,15 @@ PAGE_MS, EXPORT_MS, REGRADE_MS, ROSTER_MS = 300, 2000, 5000, 2000
 ROSTER_ROWS = 5000
 
 # Every other GET route is timed as a staff page. Each is an endpoint or a whole blueprint.
-_NOT_FOR_STAFF = {"assets", "attempts", "flags.raise_flag", "links", "practice", "work"}
+_NOT_FOR_STAFF = {
+    "assets",
+    "calculator",
+    "attempts",
+    "flags.raise_flag",
+    "links",
+    "practice",
+    "work",
+}
 _TIMED_APART = {"exports.download", "regrade.preview"}
 
 

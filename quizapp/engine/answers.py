@@ -74,7 +74,7 @@ def read(step: Step, text: str, unit: str = "") -> Answer | None:
     if "<" in text or ">" in text:
         return _bound(step, text)
 
-    answer = _number(text)
+    answer = number(text)
     if step.kind is Kind.WHOLE and abs(answer.value - round(answer.value)) > 1e-9:
         raise Unreadable("This answer must be a whole number.")
     return answer
@@ -104,7 +104,8 @@ def _exactly(digits: Decimal) -> Answer:
     return Answer(float(digits) + 0.0, show(float(digits)), digits)
 
 
-def _number(text: str) -> Answer:
+def number(text: str) -> Answer:
+    """A number, a percentage or a calculation, from text that has been normalised."""
     percent = text.endswith("%")
     text = text.removesuffix("%").strip()
 
@@ -125,7 +126,7 @@ def _bound(step: Step, text: str) -> Answer:
     if not step.is_probability:
         raise Unreadable("Give the value itself, not a bound.")
     if text.startswith("<"):
-        bound = _number(text.removeprefix("<").removeprefix("=").strip())
+        bound = number(text.removeprefix("<").removeprefix("=").strip())
         if 0 < bound.value <= LOOSEST_BOUND:
             return Answer(bound.value, f"less than {bound.read_as}", is_bound=True)
     raise Unreadable(

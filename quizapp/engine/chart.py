@@ -99,6 +99,10 @@ def svg(x: Axis, y: Axis, series: Sequence[Series], description: str) -> str:
     )
 
 
+def bar(left: float, right: float, height: float) -> list[Point]:
+    return [(left, 0), (left, height), (right, height), (right, 0)]
+
+
 def _drawn(series: Series, paths: Sequence[Sequence[Point]]) -> str:
     index = series.colour % len(_COLOURS)
     colour = _COLOURS[index]

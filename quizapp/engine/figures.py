@@ -82,10 +82,12 @@ def _paths(layer: Layer, values: Values, across: Limits) -> Paths:
             if high - low > MAX_BARS:
                 raise ValueError(f"a figure may have at most {MAX_BARS} bars")
             counts = [float(k) for k in range(math.ceil(low), math.floor(high) + 1)]
-            return [_bar(k - 0.4, k + 0.4, height) for k, height in _traced(first, values, counts)]
+            return [
+                chart.bar(k - 0.4, k + 0.4, height) for k, height in _traced(first, values, counts)
+            ]
         case "histogram":
             heights, edges = np.histogram(_numbers(first, values), "sqrt", density=True)
-            return [_bar(*each) for each in zip(edges, edges[1:], heights, strict=False)]
+            return [chart.bar(*each) for each in zip(edges, edges[1:], heights, strict=False)]
         case "horizontal":
             return [[(low, y), (high, y)] for y in _numbers(first, values)]
 
@@ -107,10 +109,6 @@ def _traced(formula: Formula, values: Values, xs: list[float]) -> Iterator[Point
             continue
         if math.isfinite(y):
             yield x, y
-
-
-def _bar(left: float, right: float, height: float) -> list[Point]:
-    return [(left, 0), (left, height), (right, height), (right, 0)]
 
 
 def _numbers(formula: Formula, values: Values) -> Data:
