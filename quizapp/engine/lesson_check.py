@@ -37,7 +37,8 @@ def faults(lesson: Lesson) -> Iterator[str]:
     if re.findall(r"^##? (.*)", whole, re.MULTILINE) not in HEADINGS:
         yield "its headings must be The idea, The formula (or The rule), and Traps"
     try:
-        if "$" in prose.html(lesson.text, {}) + prose.html(lesson.traps, {}):
+        html = prose.html(lesson.text, {}) + prose.html(lesson.traps, {})
+        if "$" in re.sub(r"<code.*?</code>", "", html, flags=re.DOTALL):
             yield "a $ is left as text; maths has no space inside its dollars, nor a digit outside"
     except (ProblemError, KeyError) as error:
         yield f"its text cannot be shown: {error}"
