@@ -3,6 +3,7 @@
 from axe_playwright_python.sync_playwright import Axe
 
 PHONE = {"width": 360, "height": 740}
+_AXE = {"resultTypes": ["violations"], "rules": {"target-size": {"enabled": True}}}  # WCAG 2.2
 
 
 def new_page(browser, errors, **options):
@@ -18,7 +19,7 @@ def inspect(page, themes=("dark", "light")):
     page.wait_for_load_state()
     for theme in themes:
         page.emulate_media(color_scheme=theme)
-        results = Axe().run(page)
+        results = Axe().run(page, options=_AXE)
         assert results.violations_count == 0, f"{page.url}\n{results.generate_report()}"
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), page.url
 
