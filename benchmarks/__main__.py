@@ -6,11 +6,11 @@ import sys
 from dataclasses import asdict
 from pathlib import Path
 
-from benchmarks import engine, pages, term
+from benchmarks import engine, labs, pages, term
 from quizapp.engine import bank
 
 os.environ.pop("QUIZAPP_DATABASE_URL", None)  # never load a real site's database
-PARTS = ("engine", "pages", "term")
+PARTS = ("engine", "pages", "term", "labs")
 parts = sys.argv[1:] or PARTS
 if unknown := set(parts) - set(PARTS):
     sys.exit(f"the benchmarks are {', '.join(PARTS)}; not {', '.join(unknown)}")
@@ -23,4 +23,6 @@ if "pages" in parts:
     results |= pages.run()
 if "term" in parts:
     results["term"] = {timing.name: asdict(timing) for timing in term.run()}
+if "labs" in parts:
+    results["labs"] = labs.run()
 Path(__file__).with_name("results.json").write_text(json.dumps(results, indent=2) + "\n")

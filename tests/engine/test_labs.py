@@ -79,7 +79,7 @@ def test_estimators_have_their_exact_bias_and_spread(population, law):
 
 def test_walds_interval_covers_too_rarely():
     outcome = run("coverage", n=20, p=0.1, level=95)
-    wald = stats.binom.cdf(5, 20, 0.1) - stats.binom.pmf(0, 20, 0.1)  # the counts 1 to 5
+    wald = stats.binom.cdf(6, 20, 0.1) - stats.binom.pmf(0, 20, 0.1)  # 1 to 6, whose limit is 0.0992
     wilson = stats.binom.cdf(4, 20, 0.1)
     assert row(outcome, "Exact coverage") == approx([100 * wald, 100 * wilson], abs=0.05)
 
