@@ -88,7 +88,11 @@ def mark(problem: str) -> None:
 @click.argument("problems", nargs=-1, metavar="[PROBLEM]...")
 @click.option("--draws", type=click.IntRange(min=1), default=50, show_default=True)
 def check(problems: tuple[str, ...], draws: int) -> None:
-    """Test problems with simulated students: all the built-in ones, unless some are named."""
+    """Test problems with simulated students: all the built-in ones, unless some are named.
+
+    With none named, the lessons are checked too.
+    """
+    from quizapp.engine import lesson_check, lessons
     from quizapp.engine.check import check_all
 
     names = problems or [*bank.entries()]
@@ -104,6 +108,10 @@ def check(problems: tuple[str, ...], draws: int) -> None:
         for fault, example in report.faults.items():
             click.echo(f"{report.problem}: {fault}{example and f' ({example})'}", err=True)
         faulty += bool(report.faults)
+    for lesson in () if problems else lessons.entries().values():
+        for fault in lesson_check.faults(lesson):
+            click.echo(f"{lesson.topic}/{lesson.id}.md: {fault}", err=True)
+            faulty += 1
     if faulty:
         sys.exit(1)
 

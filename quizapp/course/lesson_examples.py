@@ -9,11 +9,13 @@ from quizapp.course import tables as t
 from quizapp.course.database import Database
 from quizapp.engine import bank
 from quizapp.engine.lessons import Lesson
+from quizapp.engine.problem import Kind
 from quizapp.engine.solution import Line, work_out
 from quizapp.engine.variant import Variant, draw
 
 MAX_SEEDS = 20
 
+_WORKED = (Kind.NUMBER, Kind.FORMULA)
 _GRADED = (
     select(*t.variant.c["givens", "key"])
     .join(t.revision, t.revision.c.id == t.variant.c.revision_id)
@@ -37,7 +39,8 @@ def example_for(db: Database, account_id: int, lesson: Lesson) -> Example | None
     for seed in range(1, MAX_SEEDS + 1):
         example = _worked(lesson.example, seed)
         givens, key = example.variant.given_json(), example.variant.key_json()
-        computed = any(isinstance(value, float) for value in key.values())
+        # Picked answers can agree by chance; worked ones agree when the working is the same.
+        computed = any(step.kind in _WORKED for step in example.variant.problem.asked)
         if not any(givens == row.givens or (computed and key == row.key) for row in graded):
             return example
     return None

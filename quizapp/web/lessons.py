@@ -9,6 +9,7 @@ from quizapp.course.lesson_examples import example_for
 from quizapp.course.policy import Aid
 from quizapp.course.refusals import NotFound
 from quizapp.course.timings import check_may_use
+from quizapp.course.topics import offered_topics
 from quizapp.engine import bank, lessons, prose
 from quizapp.engine.variant import Variant
 from quizapp.web.context import Reply, db, now, page, viewer
@@ -24,11 +25,12 @@ def require_open_book() -> None:
 
 @pages.get("")
 def index() -> Reply:
+    offered = offered_topics(db(), viewer().id)
     by_topic = {
         topic: [lesson for lesson in lessons.entries().values() if lesson.topic == topic]
-        for topic in bank.topics()
+        for topic in (*offered, *bank.topics())
     }
-    return page("lessons/index.html", by_topic=by_topic, topics=bank.topics())
+    return page("lessons/index.html", by_topic=by_topic, topics=bank.topics(), offered=offered)
 
 
 @pages.get("/<lesson_id>")
