@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from quizapp.engine import bank
-from quizapp.engine.effort import ProblemError
+from quizapp.errors import QuizappError
 from quizapp.folders import shipped
 
 LABS = {
@@ -21,7 +21,7 @@ LABS = {
 }
 
 _FILE = re.compile(
-    r"\+\+\+\n(?P<head>.*?)\n\+\+\+\n(?P<text>.*?)^## Traps\n(?P<traps>.*)", re.S | re.M
+    r"\+\+\+(?P<head>\n.*?\n)\+\+\+\n(?P<text>.*?)^## Traps\n(?P<traps>.*)", re.S | re.M
 )
 
 
@@ -80,13 +80,13 @@ def neighbours(lesson: Lesson) -> tuple[Lesson | None, Lesson | None]:
 def read(path: Path) -> Lesson:
     parts = _FILE.fullmatch(path.read_text(encoding="utf-8"))
     if parts is None:
-        raise ProblemError(f"{path.name}: a lesson needs a head between +++ lines, and `## Traps`")
+        raise QuizappError(f"{path.name}: a lesson needs a head between +++ lines, and `## Traps`")
     try:
         head = tomllib.loads(parts["head"])
         head |= {key: tuple(value) for key, value in head.items() if isinstance(value, list)}
         return Lesson(path.stem, path.parent.name, parts["text"], parts["traps"], **head)
     except (tomllib.TOMLDecodeError, TypeError) as error:
-        raise ProblemError(f"{path.name}: {error}") from None
+        raise QuizappError(f"{path.name}: {error}") from None
 
 
 @cache

@@ -6,7 +6,7 @@ import pytest
 
 from quizapp.engine import lessons
 from quizapp.engine.lesson_check import faults
-from quizapp.engine.problem import ProblemError
+from quizapp.errors import QuizappError
 
 BERNOULLI = lessons.entries()["bernoulli-mle"]
 
@@ -70,11 +70,11 @@ def test_the_check_names_each_fault(change, fault):
     ("text", "message"),
     [
         ("## The idea\n", "needs a head"),
-        ("+++\ntitle = \n+++\n## Traps\n", "line 1"),
+        ("+++\ntitle = \n+++\n## Traps\n", "line 2"),
         ('+++\ntitel = "A"\n+++\n## Traps\n', "titel"),
     ],
 )
 def test_an_unreadable_file_is_named(tmp_path, text, message):
     (tmp_path / "mine.md").write_text(text)
-    with pytest.raises(ProblemError, match=rf"mine\.md: .*{message}"):
+    with pytest.raises(QuizappError, match=rf"mine\.md: .*{message}"):
         lessons.read(tmp_path / "mine.md")
