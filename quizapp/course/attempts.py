@@ -55,8 +55,8 @@ def finish(db: Database, student: Account, problem_set: ProblemSet, now: datetim
 
 
 def drafted_items(db: Database, timing: Timing, now: datetime) -> Collection[int]:
-    """The items of a running timed attempt that hold saved answers."""
-    if timing.seconds_left(now) is None:
+    """The items of an open attempt that hold saved answers."""
+    if timing.attempt_id is None or timing.is_over(now):
         return ()
     drafted = select(t.variant.c.item_id).filter_by(attempt_id=timing.attempt_id)
     with db.read() as connection:
@@ -64,7 +64,7 @@ def drafted_items(db: Database, timing: Timing, now: datetime) -> Collection[int
 
 
 def empty_boxes(db: Database, timing: Timing) -> Mapping[int, int]:
-    """For each item worked on, how many boxes its latest answers leave empty."""
+    """For each item worked on, how many boxes the answers that would count leave empty."""
     last_try = (t.submission.c.variant_id == t.variant.c.id) & (
         t.submission.c.try_number == t.variant.c.tries_used
     )
@@ -76,9 +76,8 @@ def empty_boxes(db: Database, timing: Timing) -> Mapping[int, int]:
     )
     with db.read() as connection:
         rows = connection.execute(latest).all()
-    return {
-        item: [*(draft or sent).values()].count("") for item, draft, sent in rows if draft or sent
-    }
+    counted = ((item, (timing.policy.minutes and draft) or sent) for item, draft, sent in rows)
+    return {item: [*answers.values()].count("") for item, answers in counted if answers}
 
 
 def close_if_expired(db: Database, timing: Timing, now: datetime) -> bool:

@@ -14,7 +14,6 @@ from quizapp.course.judging import VOIDED, is_pending, judge, seen
 from quizapp.course.mistakes import note_mistakes
 from quizapp.course.points import FULL_SCORE
 from quizapp.course.standing import SET_STANDING, Sent, sum_up
-from quizapp.course.timings import check_may_practise
 from quizapp.course.work import Draft, Try, Work, any_work, own_work
 from quizapp.engine.answers import MAX_WRITTEN_LENGTH, max_length
 from quizapp.engine.marking import mark
@@ -144,9 +143,8 @@ def storable(typed: str, most: int = MAX_WRITTEN_LENGTH) -> str:
 
 
 def _own_work(db: Database, account: Account, variant_id: int, now: datetime) -> Work:
-    work = own_work(db, account, variant_id)
-    if work.assignment is None:
-        check_may_practise(db, account.id, now)
+    work = own_work(db, account, variant_id, now)
+    work.check_may_practise()
     return work
 
 

@@ -5,7 +5,17 @@ from contextlib import contextmanager
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, Select, bindparam, func, select
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Exists,
+    Row,
+    Select,
+    bindparam,
+    exists,
+    func,
+    select,
+)
 
 from quizapp.course import tables as t
 from quizapp.course.database import Database
@@ -24,9 +34,9 @@ _LONGEST = select(func.max(_anybody.c.time_percent)).where(
 class AttemptRunning(Refused):
     """Something that could help with a timed attempt was asked for during one."""
 
-    def __init__(self, course_id: int, set_id: int, title: str) -> None:
+    def __init__(self, course_id: int, set_id: int, title: str, policy: Policy) -> None:
         super().__init__(f"Practice and other help are closed until you finish {title}.")
-        self.course_id, self.set_id, self.title = course_id, set_id, title
+        self.course_id, self.set_id, self.title, self.policy = course_id, set_id, title, policy
 
 
 def with_timing(query: Query, account_id: ColumnElement[int]) -> Query:
@@ -105,21 +115,26 @@ def timings_in(db: Database, course_id: int, account_id: int) -> Mapping[int, Ti
         return {row.id: timing_of(row) for row in rows}
 
 
-def running_attempt(
-    db: Database,
-    account_id: int,
-    now: datetime,
-    besides_set: int | None = None,
-    forbidding: Aid | None = None,
-) -> AttemptRunning | None:
+def running_attempts(db: Database, account_id: int, now: datetime) -> list[AttemptRunning]:
     with db.read() as connection:
         rows = connection.execute(_THEIR_TIMED, {"account": account_id}).all()
-    for row in rows:
-        timing = timing_of(row)
-        excused = row.set_id == besides_set or (forbidding and timing.policy.allows(forbidding))
-        if not excused and timing.seconds_left(now) is not None:
-            return AttemptRunning(row.course_id, row.set_id, row.title)
-    return None
+    return [
+        AttemptRunning(row.course_id, row.set_id, row.title, timing.policy)
+        for row in rows
+        if (timing := timing_of(row)).seconds_left(now) is not None
+    ]
+
+
+def may_be_timed(account_id: ColumnElement[int], besides: ColumnElement[int]) -> Exists:
+    """False where no other attempt's clock can be running, which spares asking in full."""
+    other = t.attempt.alias("other")
+    return exists().where(
+        other.c.account_id == account_id,
+        other.c.id.is_distinct_from(besides),
+        other.c.finished_at.is_(None) | other.c.timed_out,
+        _timed.c.id == other.c.set_id,
+        _timed.c.policy["minutes"].as_integer().is_not(None),
+    )
 
 
 @contextmanager
@@ -146,10 +161,11 @@ def sparing_attempts(
 
 
 def check_may_practise(db: Database, account_id: int, now: datetime) -> None:
-    if running := running_attempt(db, account_id, now):
+    for running in running_attempts(db, account_id, now):
         raise running
 
 
 def check_may_use(db: Database, account_id: int, aid: Aid, now: datetime) -> None:
-    if running := running_attempt(db, account_id, now, forbidding=aid):
-        raise running
+    for running in running_attempts(db, account_id, now):
+        if not running.policy.allows(aid):
+            raise running

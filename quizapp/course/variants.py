@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, Row, bindparam, func, insert, select
+from sqlalchemy import Connection, bindparam, func, insert, select
 from sqlalchemy.exc import IntegrityError
 
 from quizapp.course import tables as t
@@ -24,11 +24,16 @@ from quizapp.engine.variant import Variant, draw
 
 MAX_SEARCH = 50  # in search of a variant that the student has not met
 
+Met = Sequence[Any]  # the givens and the key of a variant, as they are stored
+
 _OF_PROBLEM = (t.variant.c.account_id == bindparam("account")) & t.variant.c.revision_id.in_(
     select(t.revision.c.id).where(t.revision.c.problem == bindparam("problem"))
 )
-_MET = select(*t.variant.c["givens", "key"]).where(_OF_PROBLEM)
-_GRADED = _MET.where(t.variant.c.item_id.is_not(None))
+_ISSUED = select(*t.variant.c["givens", "key"]).where(_OF_PROBLEM)
+_GRADED = _ISSUED.where(t.variant.c.item_id.is_not(None))
+_MET = _ISSUED.union_all(
+    select(*t.example.c["givens", "key"]).join_from(t.example, t.variant).where(_OF_PROBLEM)
+)
 _LAST_PRACTISED = select(func.max(t.variant.c.id)).where(_OF_PROBLEM, t.variant.c.item_id.is_(None))
 _DRAWN_SINCE = (
     select(t.variant.c.id)
@@ -82,7 +87,7 @@ def _issue(
         met = connection.execute(_MET, {"account": student.id, "problem": item.problem}).all()
 
     # A student who has practised every variant that there is must still get one.
-    variant, _ = _draw_unlike(db, item.revision, met, item.pinned)
+    variant, _ = draw_unlike(db, item.revision, met, item.pinned)
     place = {"attempt_id": attempt_id, "item_id": item.id, "draw": number}
     try:
         with db.write() as connection:
@@ -112,19 +117,35 @@ def new_practice(db: Database, account: Account, problem_id: str, now: datetime)
     """The id of a fresh practice variant, which is never one of their graded ones."""
     check_may_practise(db, account.id, now)
     revision = current_revision(db, problem_id)
-    with db.read() as connection:
-        graded = connection.execute(_GRADED, {"account": account.id, "problem": problem_id}).all()
-    variant, is_new = _draw_unlike(db, revision, graded, {})
+    graded = graded_variants(db, account.id, problem_id)
+    variant, is_new = draw_unlike(db, revision, graded, {})
     if not is_new:
         raise Refused("This problem has no variant to practise apart from your graded ones.")
     with db.write() as connection:
         return _store(connection, account, revision, variant, now, {"draw": 1})
 
 
-def _draw_unlike(
+def graded_variants(db: Database, account_id: int, problem_id: str) -> Sequence[Met]:
+    with db.read() as connection:
+        return connection.execute(_GRADED, {"account": account_id, "problem": problem_id}).all()
+
+
+def is_among(variant: Variant, met: Sequence[Met]) -> bool:
+    """To a student, other options or another story around the same answers change nothing."""
+    lists = {step.order for step in variant.problem.asked if step.options}
+
+    def facts(givens: Mapping[str, Any]) -> dict[str, Any]:
+        return {name: value for name, value in givens.items() if name not in lists}
+
+    own, own_key = facts(variant.given_json()), variant.key_json()
+    computed = any(isinstance(value, float) for value in own_key.values())
+    return any(facts(givens) == own or (computed and key == own_key) for givens, key in met)
+
+
+def draw_unlike(
     db: Database,
     revision: Revision,
-    met: Sequence[Row[*tuple[Any, ...]]],
+    met: Sequence[Met],
     pinned: Mapping[str, Any],
 ) -> tuple[Variant, bool]:
     """A variant, and whether it differs from all those met."""
@@ -132,10 +153,7 @@ def _draw_unlike(
     with Allowance("find a new variant", 2 * MAX_WORK) as allowance:
         for _ in range(MAX_SEARCH):
             variant = draw(problem, secrets.randbits(63), pinned)
-            givens, key = variant.given_json(), variant.key_json()
-            # The same computed answers under another story are the same variant to a student.
-            computed = any(isinstance(value, float) for value in key.values())
-            if not any(givens == row.givens or (computed and key == row.key) for row in met):
+            if not is_among(variant, met):
                 return variant, True
             if allowance.left < MAX_WORK:
                 break

@@ -1,6 +1,6 @@
 """A student's work on one variant: who may see it, and what they may still do."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
@@ -20,7 +20,14 @@ from quizapp.course.policy import MAX_TRIES, Policy, Reveal
 from quizapp.course.refusals import NotFound, Refused
 from quizapp.course.revisions import Revision, problem_of
 from quizapp.course.standing import Sent
-from quizapp.course.timings import running_attempt, timing_of, with_timing
+from quizapp.course.timings import (
+    AttemptRunning,
+    may_be_timed,
+    running_attempts,
+    timing_of,
+    with_timing,
+)
+from quizapp.engine import bank
 from quizapp.engine.marks import Marking
 from quizapp.engine.variant import Variant, restore
 
@@ -112,6 +119,39 @@ class Work:
     solved: bool
     solution_seen: bool
     draft: Draft | None
+    hints: Sequence[str]  # the steps whose hints were taken
+    running: Sequence[AttemptRunning] = ()  # their timed attempts at other sets
+
+    @property
+    def timed_elsewhere(self) -> AttemptRunning | None:
+        return next(iter(self.running), None)
+
+    @property
+    def closed_book_elsewhere(self) -> AttemptRunning | None:
+        return next((each for each in self.running if not each.policy.open_book), None)
+
+    @property
+    def is_from_bank(self) -> bool:
+        return self.variant.problem.id in bank.entries()
+
+    @property
+    def allows_calculator(self) -> bool:
+        timed = (self.assignment, *self.running)
+        return all(each.policy.calculator for each in timed if each)
+
+    def is_timed(self, now: datetime) -> bool:
+        return bool(self.assignment and self.assignment.timing.seconds_left(now) is not None)
+
+    def is_open_book(self, now: datetime) -> bool:
+        shut = self.assignment and self.is_timed(now) and not self.assignment.policy.open_book
+        return not (shut or self.closed_book_elsewhere)
+
+    def may_practise(self, now: datetime) -> bool:
+        return self.is_from_bank and not (self.running or self.is_timed(now))
+
+    def check_may_practise(self) -> None:
+        if self.assignment is None and self.timed_elsewhere:
+            raise self.timed_elsewhere
 
     @property
     def earned(self) -> Decimal | None:
@@ -198,6 +238,8 @@ _WORK = with_timing(
     select(
         *t.variant.c["id", "account_id", "revision_id", "item_id", "draw", "regrades", "givens"],
         *t.variant.c["tries_used", "best_score", "solved", "solution_seen_at", "draft", "draft_at"],
+        t.variant.c.hints,
+        may_be_timed(t.variant.c.account_id, t.variant.c.attempt_id).label("may_be_timed"),
         t.revision.c.hash,
         *t.item.c["set_id", "hundredths", "voided", "removed"],
         *t.problem_set.c["course_id", "title", "published"],
@@ -258,8 +300,9 @@ _ITEM_TRIES = _TRIES.where(
 )
 
 
-def own_work(db: Database, account: Account, variant_id: int) -> Work:
-    return _load(db, _OWN_WORK, {"variant": variant_id, "account": account.id})
+def own_work(db: Database, account: Account, variant_id: int, now: datetime | None = None) -> Work:
+    """Given the time, it also finds the timed attempts that they have running elsewhere."""
+    return _load(db, _OWN_WORK, {"variant": variant_id, "account": account.id}, now)
 
 
 def work_in_course(db: Database, course: Course, variant_id: int) -> Work:
@@ -274,19 +317,23 @@ def any_work(db: Database, variant_id: int) -> Work:
 
 def open_solution(db: Database, account: Account, variant_id: int, now: datetime) -> None:
     """Ends the problem for good, even if its due date or tries are extended later."""
-    work = own_work(db, account, variant_id)
+    work = own_work(db, account, variant_id, now)
     task = work.assignment
     if not work.may_open_solution(now):
         raise Refused("The solution to this problem has not been released.")
-    if running := running_attempt(db, account.id, now, task.set_id if task else None):
-        raise running
+    if work.timed_elsewhere:
+        raise work.timed_elsewhere
+    if work.shows_solution(now):  # it is solved, so looking is no giving up
+        return
     unseen = update(t.variant).filter_by(account_id=account.id, solution_seen_at=None)
     unseen = unseen.filter_by(item_id=task.item_id) if task else unseen.filter_by(id=variant_id)
     with db.write() as connection:
         connection.execute(unseen.values(solution_seen_at=now))
 
 
-def _load(db: Database, query: Executable, ids: Mapping[str, int]) -> Work:
+def _load(
+    db: Database, query: Executable, ids: Mapping[str, int], now: datetime | None = None
+) -> Work:
     with db.read() as connection:
         row = connection.execute(query, ids).first()
         if row is None:
@@ -314,6 +361,7 @@ def _load(db: Database, query: Executable, ids: Mapping[str, int]) -> Work:
         if each.variant_id == row.id
     )
     revision = Revision(row.revision_id, row.hash)
+    running = running_attempts(db, row.account_id, now) if now and row.may_be_timed else ()
     return Work(
         id=row.id,
         account_id=row.account_id,
@@ -327,6 +375,8 @@ def _load(db: Database, query: Executable, ids: Mapping[str, int]) -> Work:
         solved=row.solved,
         solution_seen=row.solution_seen_at is not None,
         draft=Draft(row.draft, row.draft_at) if row.draft else None,
+        hints=row.hints or (),
+        running=[each for each in running if each.set_id != row.set_id],
     )
 
 

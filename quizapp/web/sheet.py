@@ -1,6 +1,6 @@
 """A variant as it is laid out on a page, and the answers that come back from it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -11,14 +11,16 @@ from quizapp.course.judging import VOIDED, is_pending
 from quizapp.course.refusals import NotFound
 from quizapp.course.submissions import storable
 from quizapp.engine import data, display, prose
-from quizapp.engine.answers import max_length
+from quizapp.engine.answers import max_length, read
 from quizapp.engine.marks import Mark, Verdict
 from quizapp.engine.problem import Kind, Problem
+from quizapp.engine.typed import Unreadable
 from quizapp.engine.variant import Variant
 from quizapp.web.context import Reply, csv_download
 
 _PREFIX = "answer-"
 _MAX_ANSWERS = 100
+_ECHOED = (Kind.NUMBER, Kind.WHOLE, Kind.FORMULA)
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,14 @@ class Label:
     symbol: str
     text: str
     explained: bool = True  # whether the mark's reason adds anything
+
+
+@dataclass(frozen=True)
+class Echo:
+    """How an answer is read, or why it cannot be. It says nothing of whether it is right."""
+
+    text: str
+    readable: bool = True
 
 
 @dataclass(frozen=True)
@@ -81,6 +91,32 @@ class Sheet:
     def max_length(self, question: display.Question) -> int:
         return max_length(self.problem.steps[question.name])
 
+    def has_hint(self, question: display.Question) -> bool:
+        return bool(self.problem.steps[question.name].hint)
+
+    @staticmethod
+    def echoes(
+        variant: Variant, answers: Mapping[str, str], unreadable: Mapping[str, Mark]
+    ) -> dict[str, Echo]:
+        """For each number or formula that was typed."""
+        echoes = {name: Echo(mark.reason, readable=False) for name, mark in unreadable.items()}
+        for step in variant.problem.asked:
+            if step.kind not in _ECHOED or step.name in echoes:
+                continue
+            unit = step.unit and prose.plain(step.unit, variant.shown)
+            try:
+                answer = read(step, answers.get(step.name, ""), unit)
+            except Unreadable as error:
+                echoes[step.name] = Echo(str(error), readable=False)
+                continue
+            if answer and answer.formula:
+                echoes[step.name] = Echo(
+                    Markup(display.echo_html(variant, step.name, answer.read_as))
+                )
+            elif answer:
+                echoes[step.name] = Echo(answer.read_as)
+        return echoes
+
     def read_as(self, question: display.Question, mark: Mark) -> str:
         if question.kind is Kind.FORMULA:
             return Markup(display.echo_html(self.variant, question.name, mark.read_as))
@@ -125,7 +161,7 @@ def typed_answers() -> dict[str, str]:
     }
 
 
-def data_download(variant: Variant, number: int) -> Reply:
+def data_download(variant: Variant, number: int | str) -> Reply:
     columns = data.columns(variant)
     if not columns:
         raise NotFound("This problem has no data set.")

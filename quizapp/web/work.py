@@ -1,18 +1,15 @@
-"""The page on which a student answers a variant."""
+"""What a student does on the page of a variant."""
 
-from collections.abc import Mapping
+from flask import Blueprint, jsonify, redirect, request, url_for
 
-from flask import Blueprint, jsonify, redirect, url_for
-
-from quizapp.course import attempts, variants
+from quizapp.course import attempts, hints, variants
 from quizapp.course.refusals import Refused
-from quizapp.course.submissions import Outcome, answers_to, save, submit
-from quizapp.course.timings import check_may_practise, running_attempt
-from quizapp.course.work import Closed, Try, Work, open_solution, own_work
-from quizapp.engine.marks import Mark
+from quizapp.course.submissions import Outcome, Receipt, answers_to, save, submit
+from quizapp.course.work import Closed, Work, open_solution, own_work
 from quizapp.engine.solution import work_out
 from quizapp.web.context import Reply, db, go, now, page, typed, viewer
 from quizapp.web.sheet import Sheet, data_download, typed_answers
+from quizapp.web.work_page import fragment, lesson_links, ways_on, work_page
 
 pages = Blueprint("work", __name__, url_prefix="/variants/<id:variant_id>")
 
@@ -22,43 +19,88 @@ def show(variant_id: int) -> Reply:
     work = _visible(variant_id)
     if work.assignment and attempts.close_if_expired(db(), work.assignment.timing, now()):
         work = _visible(variant_id)
-    if work.draft:
-        return _page(work, "draft", uncounted=work.draft.answers)
-    return _page(work)
+    # An autosave can land just after the try that it was a draft of.
+    if work.draft and not (work.tries and work.tries[-1].answers == work.draft.answers):
+        return work_page(work, "draft", uncounted=work.draft.answers)
+    return work_page(work)
 
 
 @pages.post("")
 def answer(variant_id: int) -> Reply:
     """Replies with the feedback itself, not a redirect: sending it again uses no try.
 
-    The buttons that only save say where to go `then`.
+    The buttons that only save say what to do `then`.
     """
     answers, then = typed_answers(), typed("then")
     receipt = (save if then else submit)(db(), viewer(), variant_id, answers, now())
     work, outcome = receipt.work, receipt.outcome
-    onward = _ways_on(work).get(then)
-    if onward and outcome is not Outcome.CLOSED and not receipt.unreadable:
+    if then and outcome is not Outcome.CLOSED and (onward := _do(then, receipt)):
         return redirect(onward, 303)
     if receipt.as_try:
-        return _page(work, None if then else outcome, shown=receipt.as_try)
+        return work_page(work, None if then else outcome, shown=receipt.as_try)
     status = 409 if outcome is Outcome.CLOSED else 200
     uncounted = answers_to(work.variant, answers)
-    return _page(work, outcome, status, uncounted=uncounted, unreadable=receipt.unreadable)
+    return work_page(work, outcome, status, uncounted=uncounted, unreadable=receipt.unreadable)
+
+
+def _do(then: str, receipt: Receipt) -> str | None:
+    """Where to go next, if anywhere."""
+    work = receipt.work
+    if then.startswith("hint-"):
+        hints.take_hint(db(), work, then.removeprefix("hint-"), now())
+        return url_for(".show", variant_id=work.id, _anchor=then)
+    if then == "example":
+        hints.take_example(db(), work, now())
+        return url_for(".example", variant_id=work.id)
+    if receipt.unreadable and work.assignment and work.assignment.policy.minutes:
+        return None  # they would be handed in as blanks
+    return ways_on(work).get(then)
 
 
 @pages.post("/draft")
 def autosave(variant_id: int) -> Reply:
-    receipt = save(db(), viewer(), variant_id, typed_answers(), now())
-    closed = receipt.work.closed(now()) if receipt.outcome is Outcome.CLOSED else None
-    reply = jsonify(closed=closed and closed.value, unreadable=list(receipt.unreadable))
-    reply.status_code = 409 if closed else 200
-    return reply
+    """Replies with how each answer is read."""
+    answers = typed_answers()
+    receipt = save(db(), viewer(), variant_id, answers, now())
+    if receipt.outcome is Outcome.CLOSED and (closed := receipt.work.closed(now())):
+        reply = jsonify(closed=closed.value)
+        reply.status_code = 409
+        return reply
+    echoes = Sheet.echoes(receipt.work.variant, answers, receipt.unreadable)
+    return jsonify(
+        unreadable=list(receipt.unreadable),
+        echoes={name: fragment("echo", each) for name, each in echoes.items()},
+    )
+
+
+@pages.post("/hint")
+def hint(variant_id: int) -> Reply:
+    """For the script, which puts it on the page without leaving."""
+    work, step = _visible(variant_id), typed("step")
+    hints.take_hint(db(), work, step, now())
+    [question] = (q for q in Sheet.of(work.variant, hints=True).questions if q.name == step)
+    return jsonify(html=fragment("clue", question, lesson_links(work)))
+
+
+@pages.get("/example")
+def example(variant_id: int) -> Reply:
+    work = _visible(variant_id)
+    variant = hints.example_for(db(), work, now())
+    if "csv" in request.args:
+        return data_download(variant, "example")
+    return page(
+        "problems/example.html",
+        work=work,
+        sheet=Sheet.of(variant),
+        solution=work_out(variant),
+        links=lesson_links(work),
+    )
 
 
 def ask_to_resubmit(variant_id: int) -> Reply:
     """For answers that came with a stale CSRF token: shown again, but not stored."""
     work = _visible(variant_id)
-    return _page(work, "stale", 400, uncounted=answers_to(work.variant, typed_answers()))
+    return work_page(work, "stale", 400, uncounted=answers_to(work.variant, typed_answers()))
 
 
 @pages.post("/retry")
@@ -69,7 +111,7 @@ def retry(variant_id: int) -> Reply:
 @pages.post("/solution")
 def solution(variant_id: int) -> Reply:
     open_solution(db(), viewer(), variant_id, now())
-    return go(".show", variant_id=variant_id, _anchor="solution")
+    return go(".show", variant_id=variant_id, solution=1, _anchor="solution")
 
 
 @pages.get("/data.csv")
@@ -78,62 +120,8 @@ def data(variant_id: int) -> Reply:
 
 
 def _visible(variant_id: int) -> Work:
-    work = own_work(db(), viewer(), variant_id)
-    if work.assignment is None:
-        check_may_practise(db(), viewer().id, now())
-    elif not work.assignment.timing.has_opened(now()):
+    work = own_work(db(), viewer(), variant_id, now())
+    work.check_may_practise()
+    if work.assignment and not work.assignment.timing.has_opened(now()):
         raise Refused(Closed.NOT_OPEN.value)
     return work
-
-
-def _ways_on(work: Work) -> Mapping[str, str]:
-    if (task := work.assignment) is None:
-        return {}
-    if task.withdrawn:
-        return {"set": url_for("courses.show", course_id=task.course_id)}
-    place = url_for("sets.show", course_id=task.course_id, set_id=task.set_id)
-    following = {"next": f"{place}/items/{task.next_item_id}"} if task.next_item_id else {}
-    return {"set": place, **following}
-
-
-def _page(
-    work: Work,
-    notice: str | None = None,
-    status: int = 200,
-    *,
-    shown: Try | None = None,
-    uncounted: Mapping[str, str] | None = None,
-    unreadable: Mapping[str, Mark] | None = None,
-) -> Reply:
-    """The boxes hold uncounted answers while those can still be sent, and otherwise a try."""
-    task, closed, verdicts = work.assignment, work.closed(now()), work.shows_verdicts(now())
-    if closed is Closed.NOT_OPEN:
-        raise Refused(closed.value)
-    if uncounted is not None and not closed:
-        answers, marks = uncounted, unreadable or {}
-    elif shown := shown or (work.tries[-1] if work.tries else None):
-        answers, marks = shown.answers, shown.marking.steps if verdicts else {}
-    else:
-        answers, marks = {}, {}
-
-    released = work.may_open_solution(now())
-    elsewhere = task and released and running_attempt(db(), work.account_id, now(), task.set_id)
-    shows_solution = work.shows_solution(now()) and not elsewhere
-    return page(
-        "problems/work.html",
-        status,
-        work=work,
-        sheet=Sheet.of(work.variant, hints=task is None or task.policy.hints),
-        notice=notice,
-        closed=closed,
-        verdicts=verdicts,
-        shown=shown,
-        answers=answers,
-        marks=marks,
-        too_late=uncounted if closed else None,
-        other_tries=[each for each in work.tries if verdicts and each is not shown],
-        ways_on=_ways_on(work),
-        solution=work_out(work.variant) if shows_solution else None,
-        may_open_solution=released and not elsewhere,
-        timed_elsewhere=elsewhere,
-    )

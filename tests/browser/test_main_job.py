@@ -54,7 +54,7 @@ def test_instructor_sets_work_and_a_student_answers_on_a_phone(browser, first_li
     student.get_by_label("Sample mean").fill(f"{statistics.mean(x):.4f}")
     student.keyboard.press("Enter")
     expect(student.locator("#answer-s")).to_be_focused()
-    follow(student, "Back to the set")
+    press(student, "Back to the set")
     student.go_back()
     student.reload()
     expect(student.get_by_label("Sample mean")).to_have_value(f"{statistics.mean(x):.4f}")

@@ -48,9 +48,9 @@ def test_failed_save_is_visible_and_retried_and_a_shut_laptop_is_graded(exam):
     room, page = exam
     page.context.set_offline(True)
     page.locator("#answer-w").fill(right(room.open())["w"])
-    expect(page.get_by_role("alert")).to_contain_text("Not saved")
+    expect(page.locator("#save-trouble")).to_contain_text("Not saved")
     page.context.set_offline(False)
-    expect(page.locator("#saving")).to_have_text("Saved", timeout=15_000)
+    expect(page.locator("#saving")).to_have_text("Saved, not submitted", timeout=15_000)
     expect(page.locator("#save-trouble")).to_be_empty()
 
     page.close()

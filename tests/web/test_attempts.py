@@ -88,9 +88,12 @@ def test_right_and_wrong_look_alike_while_verdicts_are_hidden(ada, room, verdict
     seen = []
     for each in (answers, flipped(answers), wrong()):
         pages = [ada.post(here, boxes(each)), ada.post(f"{here}/solution"), *map(ada.get, places)]
-        seen.append([(page.status, page.text) for page in pages])
+        for page in pages:  # like the boxes, these only repeat what was typed
+            for echo in page.html.select(".echo"):
+                echo.clear()
+        seen.append([(page.status, page.html.get_text(" ").split()) for page in pages])
     assert seen[0] == seen[1] == seen[2]
-    assert "Your answers are recorded" in seen[0][0][1]
+    assert "Your answers are recorded" in " ".join(seen[0][0][1])
 
 
 def test_finishing_releases_verdicts_that_waited_for_it(ada, room):
@@ -115,23 +118,17 @@ def test_practice_and_old_solutions_are_shut_during_a_timed_attempt(ada, room):
     ada.press("Show the solution")
     room.edit(solutions=Reveal.WHEN_FINISHED)
     old = f"/variants/{room.open().id}"
-    assert "Worked solution" in ada.post(old, boxes(right(room.open()))).text
+    ada.post(old, boxes(right(room.open())))
+    assert "Worked solution" in ada.press("Show the solution").text
 
     room.set = room.publish("Quiz", {"t-test": 1})
     started(ada, room)
-    pages = [ada.get(url) for url in ("/practice", "/practice/t-test", practice, old)]
+    pages = [ada.get(url) for url in ("/practice", "/practice/t-test", practice, old + "?solution")]
     pages += [ada.post(practice + tail, boxes({"t": "1"})) for tail in ("", "/solution", "/draft")]
     for page in pages:
         assert "closed until you finish Quiz" in page.text and "Worked solution" not in page.text
     ada.post(f"{set_url(room)}/finish")
     assert "Worked solution" in ada.get(practice).text
-
-
-def test_hints_show_only_where_the_set_allows(ada, room):
-    here = f"/variants/{room.open().id}"
-    assert not ada.get(here).html.select(".clue")
-    room.edit(hints=True)
-    assert ada.get(here).html.select(".clue")
 
 
 def test_fresh_retry_is_offered_after_the_feedback(ada, room):

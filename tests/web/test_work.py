@@ -131,5 +131,5 @@ def test_every_problem_can_be_practised_through_to_its_solution(student):
         first = student.get(f"/practice/{problem_id}")
         page = student.press("Show the solution")
         assert "Worked solution" in page.text and SUBMIT not in page.text
-        assert student.press("Another variant").path != first.path
+        assert student.press("Try another like this").path != first.path
     assert "Read the solution" in student.get("/history").text

@@ -67,6 +67,7 @@ variant = Table(
     Column("solved", Boolean, nullable=False),
     # A hint or a worked example was taken before the first try, so it shows no mastery.
     Column("aided", Boolean, nullable=False, server_default=false()),
+    Column("hints", JSON(none_as_null=True)),  # the steps whose hints were taken
     Column("solution_seen_at", Instant),
     Column("draft", JSON(none_as_null=True)),  # the latest answers that were not counted
     Column("draft_at", Instant),
@@ -75,6 +76,16 @@ variant = Table(
     Column("key", JSON, nullable=False),
     UniqueConstraint("attempt_id", "item_id", "draw"),
     Index(None, "account_id", "revision_id", "item_id"),
+)
+
+# The worked example that a student took while answering a variant.
+example = Table(
+    "example",
+    metadata,
+    Column("variant_id", ForeignKey("variant.id"), primary_key=True),
+    Column("revision_id", ForeignKey("revision.id"), nullable=False),
+    Column("givens", JSON, nullable=False),
+    Column("key", JSON, nullable=False),
 )
 
 # Never updated.

@@ -61,41 +61,9 @@ for (const form of all("form[method=post]")) {
   });
 }
 
-const answers = document.getElementById("answers");
-
-// Enter moves to the next box. Only the button submits, since a submission may use a try.
-answers?.addEventListener("keydown", (event) => {
-  if (event.key !== "Enter" || event.isComposing || !event.target.matches("input")) return;
-  event.preventDefault();
-  const stops = all("[name^=answer-], button[form=answers]");
-  stops.slice(stops.indexOf(event.target)).find((stop) => stop.name !== event.target.name).focus();
-});
-
-// What is typed but not sent outlives a reload or a visit to another page, within this tab.
-if (answers && !answers.querySelector("[readonly], input:disabled")) {
-  const boxes = all("[name^=answer-]", answers);
-  const isText = (box) => box.type.startsWith("text");
-  const state = (text, checked) => boxes.map((box) => (isText(box) ? box[text].slice(0, 10000) : box[checked]));
-  const asServed = (values) => JSON.stringify(values.map((each) => each.trim?.() ?? each));
-  let served = asServed(state("defaultValue", "defaultChecked"));
-  const kept = JSON.parse(sessionStorage.getItem(location.pathname));
-  if (kept?.served === served) {
-    boxes.forEach((box, i) => (box[isText(box) ? "value" : "checked"] = kept.typed[i]));
-    answers.toggleAttribute("data-restored", asServed(kept.typed) !== served);
-  }
-  const keep = () => sessionStorage.setItem(location.pathname, JSON.stringify({ served, typed: state("value", "checked") }));
-  answers.addEventListener("input", keep);
-  answers.addEventListener("saved", () => {
-    served = asServed(state("value", "checked"));
-    keep();
-  });
-}
-
-// Far more than any answer is cut before sending, so that the other boxes' text still arrives.
-answers?.addEventListener("formdata", ({ formData }) => {
-  for (const [name, text] of [...formData]) {
-    if (text.length > 10000) formData.set(name, `${text.slice(0, 10000)}…`);
-  }
+// Signing out leaves no answers behind on a shared computer.
+document.querySelector("form[action$='/sign-out']")?.addEventListener("submit", () => {
+  for (const key of Object.keys(localStorage)) if (key.startsWith("draft-")) localStorage.removeItem(key);
 });
 
 // Once answers are stored, reloading fetches the page and does not ask to send them again.

@@ -10,6 +10,8 @@ ALLOWED = {
     "POST work.answer": OWNER,
     "POST work.solution": OWNER,
     "POST work.autosave": OWNER,
+    "POST work.hint": OWNER,
+    "GET work.example": OWNER,
     "POST work.retry": OWNER,
     "GET attempts.open_problem": STUDENTS,
     "POST attempts.start": STUDENTS,
