@@ -105,7 +105,7 @@ def _derivations(problem: Problem) -> dict[str, Formula]:
                 hidden.add(name)  # a device of the author's, and so is whatever uses it
             elif _is_working(plain := certain(ast.unparse(tree)), sizes | found, problem):
                 found[name] = plain
-    return sizes | found
+    return sizes | {name: formula for name, formula in found.items() if name not in sizes}
 
 
 def _unrounded(tree: ast.expr) -> ast.expr:
@@ -131,7 +131,8 @@ def _probes(node: ast.AST, texts: frozenset[str]) -> Iterator[tuple[ast.expr, Pr
 
     match node:
         case ast.IfExp(test):
-            yield node, read(test).holds
+            condition = read(test)
+            yield node, lambda v: bool(condition(v))
         case ast.Compare(left, _, rest) if any(_is_text(side, texts) for side in (left, *rest)):
             yield node, read(node).holds
         case ast.Name() if node.id in texts:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from quizapp.engine.code import idioms
 from quizapp.engine.code.case import TAILED, Case, is_computed
 from quizapp.engine.code.idioms import filled, is_test, names_in
+from quizapp.engine.formula import CONSTANTS
 from quizapp.engine.problem import Kind
 from quizapp.engine.rewriting import rebuilt
 
@@ -52,7 +53,7 @@ def program_for(case: Case) -> Program:
     lines = list(_joined(lines, keeping={*results, *derived}))
     used = (name for line in lines for name in names_in(line.tree))
     givens = [name for name in dict.fromkeys([*problem.data, *used]) if name in needed]
-    givens = [name for name in givens if name not in builder.lines]
+    givens = [name for name in givens if name not in builder.lines and name not in CONSTANTS]
     lists = frozenset().union(*case.lists)
     return Program(
         givens=tuple(sorted(givens, key=lambda name: name not in lists)),
