@@ -1,10 +1,10 @@
-"""What a student has practised, and their past work."""
+"""A student's past work."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import bindparam, func, select
+from sqlalchemy import bindparam, select
 
 from quizapp.course import tables as t
 from quizapp.course.accounts import Account
@@ -13,14 +13,6 @@ from quizapp.course.points import FULL_SCORE
 from quizapp.course.timings import timing_of, with_timing
 
 PAGE_SIZE = 50
-
-
-@dataclass(frozen=True)
-class Tally:
-    """Counts of practice variants of one problem."""
-
-    tried: int
-    solved: int
 
 
 @dataclass(frozen=True)
@@ -40,12 +32,6 @@ class History:
 
 _THEIRS = (t.variant.c.account_id == bindparam("account")) & (
     (t.variant.c.tries_used > 0) | t.variant.c.solution_seen_at.is_not(None)
-)
-_TALLIES = (
-    select(t.revision.c.problem, func.count(), func.count().filter(t.variant.c.solved))
-    .select_from(t.variant.join(t.revision))
-    .where(_THEIRS, t.variant.c.item_id.is_(None))
-    .group_by(t.revision.c.problem)
 )
 _COURSES = select(t.membership.c.course_id).where(
     t.membership.c.account_id == bindparam("account"), t.membership.c.removed_at.is_(None)
@@ -67,12 +53,6 @@ _HISTORY = with_timing(
     .limit(PAGE_SIZE + 1),
     t.variant.c.account_id,
 )
-
-
-def practice_tallies(db: Database, account: Account) -> Mapping[str, Tally]:
-    with db.read() as connection:
-        rows = connection.execute(_TALLIES, {"account": account.id})
-        return {problem: Tally(tried, solved) for problem, tried, solved in rows}
 
 
 def history(db: Database, account: Account, now: datetime, start: int | None = None) -> History:

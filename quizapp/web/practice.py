@@ -1,11 +1,16 @@
-"""Practice on any problem in the bank, and one's past work."""
+"""Practice, guided or on any problem in the bank, and one's past work."""
 
-from flask import Blueprint
+from flask import Blueprint, flash, request, session
 
 from quizapp.course import progress, variants
+from quizapp.course.practice.guiding import next_practice
+from quizapp.course.practice.records import progress_of
+from quizapp.course.refusals import NotFound
 from quizapp.course.timings import check_may_practise
+from quizapp.course.topics import offered_topics
+from quizapp.engine import bank
 from quizapp.web.bank import shelves
-from quizapp.web.context import Reply, db, go, now, page, viewer
+from quizapp.web.context import Reply, db, go, now, page, typed, viewer
 
 pages = Blueprint("practice", __name__)
 
@@ -13,8 +18,33 @@ pages = Blueprint("practice", __name__)
 @pages.get("/practice")
 def choose() -> Reply:
     check_may_practise(db(), viewer().id, now())
-    tallies = progress.practice_tallies(db(), viewer())
-    return page("problems/practice.html", shelves=shelves(), tallies=tallies)
+    offered = offered_topics(db(), viewer().id)
+    return page(
+        "problems/practice.html",
+        shelves=sorted(shelves(), key=lambda shelf: shelf.topic not in offered),
+        progress=progress_of(db(), viewer().id, now()),
+    )
+
+
+@pages.post("/practice/next", endpoint="next")
+def guided() -> Reply:
+    """`topic` lists topics with commas between, or is empty for all that they are offered.
+
+    Without that field, they stay in the topics that they last chose until those are mastered.
+    """
+    if "topic" in request.form:
+        topics = sorted(set(typed("topic").split(",")) - {""})
+        if not bank.topics().keys() >= set(topics):
+            raise NotFound
+    else:
+        owner, chosen = session.get("practising", (None, ()))
+        topics = [topic for topic in chosen if topic in bank.topics() and owner == viewer().id]
+        if topics and progress_of(db(), viewer().id, now()).share(topics) == 1:
+            del session["practising"]
+            flash(f"You have mastered {' and '.join(bank.topics()[id] for id in topics)}.")
+            return go("progress.mine")
+    session["practising"] = (viewer().id, topics)
+    return go("work.show", variant_id=next_practice(db(), viewer(), topics, now()))
 
 
 @pages.get("/practice/<problem_id>")

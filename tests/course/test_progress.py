@@ -2,22 +2,12 @@ from quizapp.course import progress
 from quizapp.course.submissions import submit
 from quizapp.course.variants import new_practice
 from quizapp.course.work import own_work
-from tests.course.classroom import NOW, right, wrong
+from tests.course.classroom import NOW, right
 
 
 def practise(room, answer):
     work = own_work(room.db, room.student, new_practice(room.db, room.student, "wald-p-value", NOW))
     return submit(room.db, room.student, work.id, answer(work), NOW).work.id
-
-
-def test_tally_counts_only_practice_that_was_tried(room):
-    practise(room, right)
-    practise(room, lambda _: wrong())
-    practise(room, lambda _: {})
-    room.submit(right(room.open()))
-    assert progress.practice_tallies(room.db, room.student) == {
-        "wald-p-value": progress.Tally(2, 1)
-    }
 
 
 def test_history_pages_reach_all_past_work(room):

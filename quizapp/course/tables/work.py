@@ -68,6 +68,7 @@ variant = Table(
     # A hint or a worked example was taken before the first try, so it shows no mastery.
     Column("aided", Boolean, nullable=False, server_default=false()),
     Column("hints", JSON(none_as_null=True)),  # the steps whose hints were taken
+    Column("why", Text),  # the line that says why guided practice picked it
     Column("solution_seen_at", Instant),
     Column("draft", JSON(none_as_null=True)),  # the latest answers that were not counted
     Column("draft_at", Instant),
