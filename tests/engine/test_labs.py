@@ -56,7 +56,7 @@ def test_a_maximum_on_the_boundary_has_no_standard_error():
     outcomes = (run("likelihood", n=4, p=0.05, draw=draw) for draw in range(1, 20))
     outcome = next(each for each in outcomes if each.rows["Successes"][1] == "0")
     assert outcome.rows["Standard error"] == ["none", "none"]
-    assert "boundary" in outcome.summary and "Parabola" not in outcome.figures[1].svg
+    assert "boundary" in outcome.summary and "parabola" not in outcome.figures[1].svg
 
 
 @pytest.mark.parametrize(
@@ -74,12 +74,14 @@ def test_estimators_have_their_exact_bias_and_spread(population, law):
     outcome = run("sampling", population=population, n=25)
     assert row(outcome, "Standard deviation") == approx([0.2, grid.std(), 1], rel=0.07)
     assert row(outcome, "Mean squared error") == approx([0.04, (grid**2).mean(), 1], rel=0.14)
-    assert row(outcome, "Bias")[:2] == approx([0, grid.mean()], abs=0.02)
+    assert row(outcome, "Average error")[:2] == approx([0, grid.mean()], abs=0.02)
 
 
 def test_walds_interval_covers_too_rarely():
     outcome = run("coverage", n=20, p=0.1, level=95)
-    wald = stats.binom.cdf(6, 20, 0.1) - stats.binom.pmf(0, 20, 0.1)  # 1 to 6, whose limit is 0.0992
+    wald = stats.binom.cdf(6, 20, 0.1) - stats.binom.pmf(
+        0, 20, 0.1
+    )  # 1 to 6, whose limit is 0.0992
     wilson = stats.binom.cdf(4, 20, 0.1)
     assert row(outcome, "Exact coverage") == approx([100 * wald, 100 * wilson], abs=0.05)
 
@@ -89,7 +91,7 @@ def test_the_intervals_drawn_are_those_counted(method, column):
     outcome = run("coverage", method=method, n=20, p=0.02)
     counts = row(outcome, "Of the 50 drawn, those that hold p")
     assert counts[0] < 30 < counts[1]
-    dots = re.search(r'd="([^"]*h0)"', outcome.figures[1].svg)[1]
+    dots = re.search(r'd="([^"]*h0)"', outcome.figures[0].svg)[1]
     assert dots.count("h0") == 2 * (50 - counts[column])
 
 
@@ -109,6 +111,12 @@ def test_power_agrees_with_statsmodels(tail, alternative, n, effect, alpha):
     assert row(outcome, "Type II error probability") == approx(misses, abs=5e-4)
     z_n, t_n = row(outcome, "Least n for power 0.8")
     assert max(powers(z_n - 1, t_n - 1)) < 0.8 <= min(powers(z_n, t_n))
+
+
+def test_power_is_never_printed_as_certain():
+    outcome = run("power", n=100, effect=1)
+    assert outcome.rows["Power"] == ["above 0.999"] * 2
+    assert outcome.rows["Type II error probability"] == ["below 0.001"] * 2
 
 
 def test_with_no_effect_there_is_no_type_ii_error():

@@ -19,7 +19,6 @@ _INTERVALS = 50
 _METHODS = {"Wald": wald_intervals, "Wilson": wilson_intervals}
 _GRID = np.arange(1, 400) / 400  # holds each of the slider's stops
 _P = Axis("True p", (0, 1))
-_COVERAGE = Axis("Coverage (%)", (50, 101))
 
 
 def run(method: str, n: int, p: float, level: int, draw: int) -> Outcome:
@@ -36,10 +35,11 @@ def run(method: str, n: int, p: float, level: int, draw: int) -> Outcome:
         f"With n = {n} and p = {p}, Wald's {level}% interval holds p in {wald} of all samples, "
         f"and Wilson's in {wilson}.",
         [
+            _intervals(shown, drawn[shown], p),
             figure(
                 "Exact coverage at every p",
                 _P,
-                _COVERAGE,
+                Axis("Coverage (%)", (50 if min(exact.values()) > 0.52 else 0, 101)),
                 [
                     drawing.level(level, _P, f"{level}%"),
                     line(drawing.joined(_GRID, 100 * curves["Wald"]), "Wald", ORANGE),
@@ -50,7 +50,6 @@ def run(method: str, n: int, p: float, level: int, draw: int) -> Outcome:
                 f"{percent(curves['Wald'].mean())} and Wilson's is "
                 f"{percent(curves['Wilson'].mean())}.",
             ),
-            _intervals(shown, drawn[shown], p),
         ],
         list(_METHODS),
         {
@@ -77,7 +76,7 @@ def _intervals(name: str, limits: Values, p: float) -> Figure:
     x = Axis("Sample", (0, _INTERVALS + 1))
     y = Axis("Interval for p", (min(limits.min(), 0) - 0.04, max(limits.max(), p) + 0.04))
     return figure(
-        f"{name}'s interval from each of {_INTERVALS} samples",
+        f"{name}'s intervals from {_INTERVALS} samples",
         x,
         y,
         [
@@ -109,7 +108,7 @@ LAB = Lab(
     sliders=[
         Slider("n", "Sample size n", 5, 200, 1, 20),
         Slider("p", "True p", 0.01, 0.99, 0.01, 0.1),
-        Slider("level", "Confidence level (%)", 80, 99, 1, 95),
+        Slider("level", "Confidence (%)", 80, 99, 1, 95),
     ],
     run=run,
 )

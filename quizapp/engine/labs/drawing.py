@@ -57,5 +57,10 @@ def number(value: float, places: int = 3) -> str:
     return Precision(places).show(float(value)).replace("-", "−")
 
 
+def probability(value: float) -> str:
+    """To three places, without rounding to certainty."""
+    return "below 0.001" if value < 0.001 else "above 0.999" if value > 0.999 else number(value)
+
+
 def percent(share: float) -> str:
     return f"{number(100 * share, 1)}%"

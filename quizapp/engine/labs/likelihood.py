@@ -22,7 +22,7 @@ def run(n: int, p: float, draw: int) -> Outcome:
     logs = [line(curve(whole.fall, _P.limits, 401), "Log-likelihood", BLUE)]
     if se := whole.se:
         parabola = curve(lambda value: -(((value - whole.mle) / se) ** 2) / 2, _P.limits, 401)
-        logs.append(line(parabola, "Parabola", GREEN))
+        logs.append(line(parabola, "Matching parabola", GREEN))
         precision = f"with standard error {number(se)}"
     else:
         precision = "on the boundary, where the usual standard error fails"
@@ -44,7 +44,7 @@ def run(n: int, p: float, draw: int) -> Outcome:
                 f"and at {number(quarter.mle)} for the first {quarter.n}.",
             ),
             figure(
-                "The log-likelihood, and a parabola of the same curvature",
+                "The log-likelihood",
                 _P,
                 _LOG,
                 [*logs, upright(p, _LOG, truth)],
@@ -86,8 +86,9 @@ LAB = Lab(
     tries=[
         "Raise $n$. The peak wanders, but settles near the true $p$, and the curve narrows: four "
         "times as many trials make it about half as wide.",
-        "Compare the log-likelihood with the parabola at $n = 10$ and at $n = 200$. The standard "
-        "error comes from that parabola, so trust it only where the two agree.",
+        "The parabola matches the log-likelihood's curvature at its peak, and the standard error "
+        "comes from it. Compare the two at $n = 10$ and at $n = 200$: trust the standard error "
+        "only where they agree.",
         "Set $p = 0.05$ and $n = 10$, and draw again a few times. With no successes the maximum is "
         "on the boundary, and the slope there is not zero.",
     ],

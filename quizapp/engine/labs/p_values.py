@@ -6,7 +6,7 @@ import numpy as np
 
 from quizapp.engine.chart import Axis
 from quizapp.engine.labs import drawing
-from quizapp.engine.labs.drawing import BLUE, ORANGE, figure, number, percent
+from quizapp.engine.labs.drawing import BLUE, ORANGE, figure, percent
 from quizapp.engine.labs.lab import SAMPLES, Figure, Lab, Outcome, Slider
 from quizapp.inference.power import t_power
 from quizapp.inference.simulation import STANDARDISED, Values, samples, t_test_p_values
@@ -36,7 +36,7 @@ def run(n: int, effect: float, alpha: float, draw: int) -> Outcome:
                 percent(alpha),
                 percent(t_power(effect * math.sqrt(n), n - 1, alpha, "two")),
             ],
-            "Median p-value": [number(each) if each >= 0.001 else "< 0.001" for each in medians],
+            "Median p-value": [drawing.probability(each) for each in medians],
         },
     )
 

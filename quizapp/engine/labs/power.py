@@ -30,11 +30,11 @@ def run(tail: str, alpha: float, n: int, effect: float) -> Outcome:
     if effect:
         summary = (
             f"Against an effect of {effect}σ with n = {n}, the z test at level {alpha} has power "
-            f"{number(powers[0])}, so it misses the effect with probability "
-            f"{number(1 - powers[0])}."
+            f"{drawing.probability(powers[0])}, so it misses the effect with probability "
+            f"{drawing.probability(1 - powers[0])}."
         )
-        rows["Type II error probability"] = [number(1 - each) for each in powers]
-        rows["Power"] = [number(each) for each in powers]
+        rows["Type II error probability"] = [drawing.probability(1 - each) for each in powers]
+        rows["Power"] = [drawing.probability(each) for each in powers]
         rows[f"Least n for power {_TARGET}"] = [
             f"{size(effect, alpha, _TARGET, tail):,.0f}" for size in (z_sample_size, t_sample_size)
         ]
@@ -59,7 +59,7 @@ def run(tail: str, alpha: float, n: int, effect: float) -> Outcome:
                     Series(Style.DOTS, [[(effect, powers[0])]], "Your effect", PURPLE),
                 ],
                 f"The probability of rejecting against the effect. It is {alpha} at no effect, "
-                f"and {number(powers[0])} at yours.",
+                f"and {drawing.probability(powers[0])} at yours.",
             ),
         ],
         ["z test", "t test"],

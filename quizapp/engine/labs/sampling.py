@@ -34,7 +34,7 @@ def run(population: str, n: int, draw: int) -> Outcome:
             figure(
                 "Three estimators of μ",
                 _ESTIMATE,
-                Axis("Density", (0, math.ceil(1.05 * tallest))),
+                Axis("Density", (0, math.ceil(2.1 * tallest) / 2)),
                 map(line, outlines.values(), outlines, (BLUE, ORANGE, GREEN)),
                 f"Three sampling distributions. Their standard deviations are {spreads}.",
             ),
@@ -56,7 +56,7 @@ def run(population: str, n: int, draw: int) -> Outcome:
         ],
         list(estimates),
         {
-            "Bias": [number(each.mean()) for each in estimates.values()],
+            "Average error": [number(each.mean()) for each in estimates.values()],
             "Standard deviation": [mean, median, one],
             "Mean squared error": [number((each**2).mean(), 4) for each in estimates.values()],
         },
