@@ -17,7 +17,7 @@ def test_each_lab_is_listed_and_links_to_its_lessons(student):
         assert "$" not in page.text and len(page.source.encode()) < 50_000
         linked = {link["href"] for link in page.html.select("main li a[href^='/lessons/']")}
         taught = [each for each in lessons.entries().values() if lab.id in each.labs]
-        assert linked == {f"/lessons/{each.id}" for each in taught}
+        assert taught and linked == {f"/lessons/{each.id}" for each in taught}
 
 
 def test_the_outcome_alone_is_the_pages_own(student):
