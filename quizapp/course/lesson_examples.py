@@ -1,12 +1,11 @@
 """The worked example of a lesson, which must not give away any graded answer."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from sqlalchemy import bindparam, select
-
-from quizapp.course import tables as t
 from quizapp.course.database import Database
+from quizapp.course.variants import Met, graded_variants, is_among
 from quizapp.engine import bank
 from quizapp.engine.lessons import Lesson
 from quizapp.engine.problem import Kind
@@ -14,14 +13,6 @@ from quizapp.engine.solution import Line, work_out
 from quizapp.engine.variant import Variant, draw
 
 MAX_SEEDS = 20
-
-_WORKED = (Kind.NUMBER, Kind.FORMULA)
-_GRADED = (
-    select(*t.variant.c["givens", "key"])
-    .join(t.revision, t.revision.c.id == t.variant.c.revision_id)
-    .where(t.variant.c.account_id == bindparam("account"), t.variant.c.item_id.is_not(None))
-    .where(t.revision.c.problem == bindparam("problem"))
-)
 
 
 @dataclass(frozen=True)
@@ -33,17 +24,19 @@ class Example:
 
 def example_for(db: Database, account_id: int, lesson: Lesson) -> Example | None:
     """Everybody reads the same example, unless it is one of their graded variants."""
-    with db.read() as connection:
-        ids = {"account": account_id, "problem": lesson.example}
-        graded = connection.execute(_GRADED, ids).all()
-    for seed in range(1, MAX_SEEDS + 1):
+    graded = graded_variants(db, account_id, lesson.example)
+    for seed in range(lesson.seed, lesson.seed + MAX_SEEDS):
         example = _worked(lesson.example, seed)
-        givens, key = example.variant.given_json(), example.variant.key_json()
-        # Picked answers can agree by chance; worked ones agree when the working is the same.
-        computed = any(step.kind in _WORKED for step in example.variant.problem.asked)
-        if not any(givens == row.givens or (computed and key == row.key) for row in graded):
+        if not _gives_away(example.variant, graded):
             return example
     return None
+
+
+def _gives_away(variant: Variant, graded: Sequence[Met]) -> bool:
+    """Variants with different givens can have the same formulas for answers."""
+    derives = any(step.kind is Kind.FORMULA for step in variant.problem.asked)
+    keys = [key for _, key in graded]
+    return is_among(variant, graded) or (derives and variant.key_json() in keys)
 
 
 @cache

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from quizapp.engine import bank, lessons, prose
+from quizapp.engine.labs import LABS
 from quizapp.engine.lessons import Lesson
 from quizapp.engine.problem import ProblemError
 
@@ -16,7 +17,7 @@ def faults(lesson: Lesson) -> Iterator[str]:
     for kind, names, known in [
         ("problem", lesson.problems, bank.entries()),
         ("mistake", lesson.mistakes, bank.mistakes()),
-        ("lab", lesson.labs, lessons.LABS),
+        ("lab", lesson.labs, LABS),
         ("lesson", links, lessons.entries()),
     ]:
         yield from (f"there is no {kind} `{name}`" for name in names if name not in known)

@@ -11,15 +11,6 @@ from quizapp.engine import bank
 from quizapp.errors import QuizappError
 from quizapp.folders import shipped
 
-LABS = {
-    "likelihood": "The likelihood as n grows",
-    "sampling": "Sampling distributions",
-    "coverage": "Coverage of intervals",
-    "power": "Errors and power",
-    "p-values": "p-values under each hypothesis",
-    "likelihood-ratio": "The likelihood ratio statistic",
-}
-
 _FILE = re.compile(
     r"\+\+\+(?P<head>\n.*?\n)\+\+\+\n(?P<text>.*?)^## Traps\n(?P<traps>.*)", re.S | re.M
 )
@@ -36,6 +27,7 @@ class Lesson:
     order: int  # within the topic
     example: str  # the problem that is worked
     problems: tuple[str, ...]
+    seed: int = 1  # which variant of it
     steps: tuple[str, ...] = ()  # as problem.step: those of other lessons' problems explained here
     mistakes: tuple[str, ...] = ()
     labs: tuple[str, ...] = ()

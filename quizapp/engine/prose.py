@@ -159,6 +159,9 @@ def _markdown() -> MarkdownIt:
         markdown.add_render_rule(rule, maths)
     markdown.add_render_rule("table_open", lambda *_: '<div class="data-table"><table>')
     markdown.add_render_rule("table_close", lambda *_: "</table></div>")
+    # An aligned column would get a style, which the content security policy forbids.
+    markdown.add_render_rule("th_open", lambda *_: "<th>")
+    markdown.add_render_rule("td_open", lambda *_: "<td>")
     return markdown
 
 

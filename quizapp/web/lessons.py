@@ -11,6 +11,7 @@ from quizapp.course.refusals import NotFound
 from quizapp.course.timings import check_may_use
 from quizapp.course.topics import offered_topics
 from quizapp.engine import bank, lessons, prose
+from quizapp.engine.labs import LABS
 from quizapp.engine.variant import Variant
 from quizapp.web.context import Reply, db, now, page, viewer
 from quizapp.web.sheet import Sheet, data_download
@@ -52,7 +53,7 @@ def show(lesson_id: str) -> Reply:
         sheet=example and _sheet(example.variant),
         mistakes={id: bank.mistakes()[id] for id in lesson.mistakes},
         problems=[bank.entries()[id] for id in lesson.problems],
-        labs={id: lessons.LABS[id] for id in lesson.labs},
+        labs=[LABS[id] for id in lesson.labs],
         before=before,
         after=after,
     )

@@ -13,7 +13,6 @@ from pytest import approx
 from scipy import stats
 from statsmodels.stats.power import NormalIndPower, TTestPower
 
-from quizapp.engine import lessons
 from quizapp.engine.labs import LABS
 from quizapp.engine.labs.lab import SAMPLES
 
@@ -34,10 +33,6 @@ def row(outcome, heading):
 def by_chance(percent):
     """Within 3.5 standard errors of a simulated percentage."""
     return approx(percent, abs=3.5 * math.sqrt(percent * (100 - percent) / SAMPLES))
-
-
-def test_lessons_call_the_labs_by_their_titles():
-    assert {lab.id: lab.title for lab in LABS.values()} == lessons.LABS
 
 
 def test_the_likelihood_is_that_of_the_successes_shown():

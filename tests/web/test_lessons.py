@@ -1,9 +1,12 @@
+from dataclasses import replace
+
 import pytest
 from sqlalchemy import update
 
 from quizapp.course import lesson_examples, tables
 from quizapp.course.lesson_examples import example_for
 from quizapp.engine import lessons
+from quizapp.engine.variant import draw
 from tests.web.visitor import Visitor
 
 NORMAL = lessons.entries()["normal-mle"]
@@ -27,6 +30,9 @@ def test_every_lesson_is_listed_and_shows_its_parts_in_order(student):
         assert headings[0] == "The idea", path
         assert headings.index("An example") < headings.index("Traps"), path
         assert {a["href"] for a in page.html.select(".lesson a")} <= lessons.entries().keys(), path
+        assert not page.html.select("td[style], th[style]"), path  # which the CSP would block
+        for heading in page.html.select(".lesson th"):  # axe reads maths alone as empty
+            assert "".join(heading.find_all(string=True, recursive=False)).strip(), path
         assert all(len(page.html.find_all(id=id)) == 1 for id in lesson.mistakes), path
 
 
@@ -58,6 +64,11 @@ def test_the_example_is_never_ones_graded_variant(room, lesson_id, field):
     theirs = example_for(room.db, room.student.id, lesson)
     assert theirs.variant.given_json() != usual.variant.given_json()
     assert example_for(room.db, room.teacher.id, lesson) is usual
+
+
+def test_a_lesson_can_choose_its_example(room):
+    example = example_for(room.db, room.student.id, replace(NORMAL, seed=7))
+    assert example.variant.given_json() == draw(example.variant.problem, 7).given_json()
 
 
 def test_with_no_other_variant_the_lesson_has_no_example(room, student, monkeypatch):
