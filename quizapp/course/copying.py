@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 
 from sqlalchemy import Connection, insert, select
 
-from quizapp.course import library, sets
+from quizapp.course import library, sets, topics
 from quizapp.course import tables as t
 from quizapp.course.courses import Course, create_course
 from quizapp.course.database import Database
@@ -47,12 +47,13 @@ def copy_set(db: Database, course: Course, original: ProblemSet, title: str, day
 def copy_course(
     db: Database, staff: Staff, title: str, code: str, days: int, now: datetime
 ) -> Course:
-    """A course with this one's problems, categories and sets, as drafts due so many days later."""
+    """This course's problems, topics, categories and sets, as drafts due so many days later."""
     old = staff.course
     originals = sets.list_sets(db, old, drafts=True)
     new = create_course(db, staff.account, title, code, old.zone, now)
     with db.write() as connection:
         revisions = library.copy_problems(connection, old, new)
+        topics.copy_choice(connection, old, new)
         categories = _copy_categories(connection, old, new)
         for original in originals:
             policy = _shifted(original.policy, days, old.zone)

@@ -36,7 +36,7 @@ def edit_set(
     """
     course, title = staff.course, tidy(title, "title")
     held = {item.problem for item in (*old.items, *old.removed_items)}
-    revisions = sets.revisions_to_add(db, course, points, held)
+    revisions = sets.revisions_to_add(db, course, policy, points, held)
     with db.write() as connection:
         with sparing_attempts(connection, t.problem_set.c.id == old.id, now):
             sets.store_set(connection, course.id, title, policy, category_id, old.id)
@@ -83,7 +83,7 @@ def make_pool(
     now: datetime,
 ) -> None:
     """Each student will get `draws` of these items, at random."""
-    items = [item for item in problem_set.items if item.id in item_ids]
+    items = [item for item in problem_set.items if item.id in item_ids and not item.topic]
     if len(items) < 2:
         raise Refused("Tick at least two problems.", "pooled")
     if any(item.pool_id for item in items):

@@ -143,6 +143,10 @@ class Standing:
         return self.item.points
 
     @property
+    def is_mastery(self) -> bool:
+        return self.item.topic is not None
+
+    @property
     def earned(self) -> Decimal | None:
         return self.override.scaled_to(self.points) if self.override else self.marked
 
@@ -164,6 +168,10 @@ class SetReport:
     @property
     def points(self) -> Decimal:
         return self.problem_set.points
+
+    @property
+    def is_mastery(self) -> bool:
+        return self.problem_set.is_mastery
 
     @property
     def marked(self) -> Decimal | None:
@@ -290,7 +298,7 @@ def report(
             )
 
         items = {item.id: item for item in each.items}
-        own = [items.pop(item_id) for item_id in rows if item_id in items]
+        own = [] if each.is_mastery else [items.pop(id) for id in rows if id in items]
         own += [item for item in items.values() if item.pool_id is None]
         whole = current.get((account_id, each.id, None))
         made = SetReport(

@@ -44,6 +44,8 @@ class Policy:
     shuffle: bool = False
     access_code: str = ""
     release_at: datetime | None = None  # holds back what would be revealed on closing
+    # Only in a mastery set: how much of a topic must be mastered in practice for its full points.
+    mastery_percent: int | None = None
 
     @property
     def ends_at(self) -> datetime | None:

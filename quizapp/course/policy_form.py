@@ -1,6 +1,7 @@
 """A policy as staff type it and read it."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
@@ -13,6 +14,7 @@ MAX_MINUTES = 7 * 24 * 60
 
 _USUAL_HOURS = {"opens": "00:00", "due": END_OF_DAY, "closes": END_OF_DAY, "release": END_OF_DAY}
 _SOONEST_FIRST = list(Reveal)
+_MASTERY_FIELDS = ("due_", "closes_", "late_percent")
 
 
 def read_whole(typed: str, field: str, least: int, most: int, unit: str) -> int:
@@ -66,6 +68,13 @@ def read_policy(form: Mapping[str, str], zone: str) -> Policy:
     return policy
 
 
+def read_mastery_policy(form: Mapping[str, str], zone: str) -> Policy:
+    """A mastery set has only its dates, its late credit and its target."""
+    dated = {name: text for name, text in form.items() if name.startswith(_MASTERY_FIELDS)}
+    target = read_whole(form.get("mastery_percent", ""), "mastery_percent", 1, 100, "%")
+    return replace(read_policy(dated, zone), solutions=Reveal.NEVER, mastery_percent=target)
+
+
 def as_typed(policy: Policy, zone: str) -> dict[str, str]:
     """The form that `read_policy` reads as this policy."""
     form = {
@@ -98,10 +107,12 @@ def describe(policy: Policy, zone: str) -> dict[str, str]:
 
     late = policy.closes_at and f"earns {policy.late_percent}% until {show(policy.closes_at, zone)}"
     penalty = policy.penalty_percent and f"{policy.penalty_percent}% for each earlier try"
+    dates = {"Due": when(policy.due_at, "no date"), "Late work": late or "not taken"}
+    if policy.mastery_percent:
+        return {**dates, "Full points": f"for {policy.mastery_percent}% of a topic's problems"}
     return {
         "Opens": when(policy.opens_at, "when published"),
-        "Due": when(policy.due_at, "no date"),
-        "Late work": late or "not taken",
+        **dates,
         "Time limit": f"{policy.minutes} min" if policy.minutes else "none",
         "Tries": f"{policy.tries}" + " (each on new numbers)" * policy.fresh_retry,
         "Penalty": penalty or "none",

@@ -32,13 +32,17 @@ def current_revision(db: Database, problem_id: str) -> Revision:
     entry = bank.entries().get(problem_id)
     if entry is None:
         raise NotFound
-    digest = hashlib.sha256(f"{entry.id}\n{entry.source}".encode()).hexdigest()
+    return stored_revision(db, entry.id, entry.title, entry.source)
+
+
+def stored_revision(db: Database, problem: str, title: str, source: str) -> Revision:
+    digest = hashlib.sha256(f"{problem}\n{source}".encode()).hexdigest()
     with db.read() as connection:
         stored = connection.scalar(_ID, {"hash": digest})
     if stored is not None:
         return Revision(stored, digest)
 
-    values = {"problem": entry.id, "title": entry.title, "source": entry.source, "hash": digest}
+    values = {"problem": problem, "title": title, "source": source, "hash": digest}
     try:
         with db.write() as connection:
             added = connection.execute(insert(t.revision).returning(t.revision.c.id), values)

@@ -10,7 +10,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
 from sqlalchemy.exc import IntegrityError
 
-from quizapp.course import audit, library
+from quizapp.course import audit, goals, library, mastery
 from quizapp.course import tables as t
 from quizapp.course.courses import Course
 from quizapp.course.database import Database
@@ -24,7 +24,7 @@ from quizapp.course.text import tidy
 
 @dataclass(frozen=True)
 class Item:
-    """A problem's place in a set."""
+    """A problem's place in a set, or a topic's in a mastery set."""
 
     id: int
     problem: str
@@ -34,6 +34,10 @@ class Item:
     pool_id: int | None
     pinned: Mapping[str, Any]
     voided: tuple[str, ...]
+
+    @property
+    def topic(self) -> str | None:
+        return goals.topic_of(self.problem)
 
 
 @dataclass(frozen=True)
@@ -56,12 +60,18 @@ class ProblemSet:
             counted += self.pool(pool_id)[:draws]
         return as_points(sum(int(item.points * 100) for item in counted))
 
+    @property
+    def is_mastery(self) -> bool:
+        """Its items are topics, whose points are earned in practice."""
+        return self.policy.mastery_percent is not None
+
     def pool(self, pool_id: int) -> list[Item]:
         return [item for item in self.items if item.pool_id == pool_id]
 
     def item(self, item_id: int) -> Item:
+        """One of its problems. A topic cannot be opened, previewed, pinned or regraded."""
         for item in self.items:
-            if item.id == item_id:
+            if item.id == item_id and not item.topic:
                 return item
         raise NotFound
 
@@ -89,7 +99,7 @@ def save_set(
 ) -> ProblemSet:
     """Creates a draft that holds the problems in `points`, in that order."""
     title = tidy(title, "title")
-    revisions = revisions_to_add(db, course, points, held=())
+    revisions = revisions_to_add(db, course, policy, points, held=())
     with db.write() as connection:
         set_id = store_set(connection, course.id, title, policy, category_id)
         for position, (problem, worth) in enumerate(points.items()):
@@ -98,9 +108,11 @@ def save_set(
 
 
 def revisions_to_add(
-    db: Database, course: Course, chosen: Collection[str], held: Collection[str]
+    db: Database, course: Course, policy: Policy, chosen: Collection[str], held: Collection[str]
 ) -> dict[str, Revision]:
     """The newest text of each chosen problem that a set does not hold already."""
+    if policy.mastery_percent:
+        return goals.goals_to_add(db, chosen, held)
     if not chosen:
         raise Refused("Choose at least one problem.", "problems")
     new = [problem for problem in chosen if problem not in held]
@@ -162,11 +174,13 @@ def publish(db: Database, problem_set: ProblemSet, now: datetime, by: Staff | No
     from quizapp.course.pins import check_pins
 
     for item in problem_set.items:
-        check_pins(problem_of(db, item.revision), item.pinned)
+        if not item.topic:
+            check_pins(problem_of(db, item.revision), item.pinned)
     with db.write() as connection:
         if problem_set.policy.has_ended(now) and not was_opened(connection, problem_set):
             raise Refused("The due date has passed, so nobody could answer. Change it first.")
         _set_published(connection, problem_set, True, now, by)
+        mastery.credit_set(connection, problem_set.id)
 
 
 def unpublish(
@@ -180,6 +194,10 @@ def unpublish(
 def delete_set(db: Database, staff: Staff, problem_set: ProblemSet, now: datetime) -> None:
     try:
         with db.write() as connection:
+            if problem_set.is_mastery:  # the work is the students' practice, which stays
+                attempts = select(t.attempt.c.id).filter_by(set_id=problem_set.id)
+                connection.execute(delete(t.standing).where(t.standing.c.attempt_id.in_(attempts)))
+                connection.execute(delete(t.attempt).filter_by(set_id=problem_set.id))
             for table in (t.item, t.pool, t.extension):
                 connection.execute(delete(table).filter_by(set_id=problem_set.id))
             connection.execute(delete(t.problem_set).filter_by(id=problem_set.id))

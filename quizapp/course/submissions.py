@@ -11,8 +11,10 @@ from quizapp.course import tables as t
 from quizapp.course.accounts import Account
 from quizapp.course.database import Database
 from quizapp.course.judging import VOIDED, is_pending, judge, seen
+from quizapp.course.mastery import credit_practice
 from quizapp.course.mistakes import note_mistakes
 from quizapp.course.points import FULL_SCORE
+from quizapp.course.practice.recording import note_first_try
 from quizapp.course.standing import SET_STANDING, Sent, sum_up
 from quizapp.course.work import Draft, Try, Work, any_work, own_work
 from quizapp.engine.answers import MAX_WRITTEN_LENGTH, max_length
@@ -274,5 +276,7 @@ def _count(
             note_mistakes(connection, {submission_id: marking}, first=True)
             if task.timing.timed_out:
                 connection.execute(_RESUME, attempt)
+        elif new_try.number == 1 and note_first_try(connection, work, marking, at):
+            credit_practice(connection, work.account_id, at)
     tries = (*work.tries, new_try)
     return replace(work, assignment=task, tries=tries, best_score=best, solved=solved, draft=None)

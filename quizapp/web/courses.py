@@ -2,11 +2,13 @@
 
 from flask import Blueprint, flash, request
 
-from quizapp.course import copying, courses, seats, times
+from quizapp.course import copying, courses, mastery, seats, times, topics
+from quizapp.course.courses import Course
 from quizapp.course.gradebook import report
 from quizapp.course.refusals import NotFound
 from quizapp.course.sets import list_sets
 from quizapp.course.staff import Right
+from quizapp.engine import bank
 from quizapp.web.context import Reply, db, go, now, page, showing_refusal, staff, typed, viewer
 
 pages = Blueprint("courses", __name__)
@@ -37,6 +39,7 @@ def show(course_id: int) -> Reply:
         started, enrolled = seats.count_started(db(), staff(course_id, Right.MARK))
         values = {"sets": sets, "started": started, "enrolled": enrolled}
         return page("courses/teaching.html", course=course, now=now(), **values)
+    mastery.catch_up(db(), [each.id for each in sets if each.is_mastery], viewer().id)
     mine = report(db(), course, viewer().id, sets, now())
     return page("courses/studying.html", course=course, report=mine, now=now())
 
@@ -49,7 +52,17 @@ def settings(course_id: int) -> Reply:
             courses.edit_course(db(), course, typed("title"), typed("code"), typed("zone"))
             flash("Saved.")
             return go(".settings", course_id=course_id)
-    return page("courses/details.html", course=course, zones=times.zones())
+    return _settings_page(course)
+
+
+@pages.post("/courses/<id:course_id>/topics")
+def choose_topics(course_id: int) -> Reply:
+    by = staff(course_id, Right.MANAGE)
+    with showing_refusal():
+        topics.choose_topics(db(), by, request.form.getlist("topics"), now())
+        flash("The topics are saved.")
+        return go(".settings", course_id=course_id)
+    return _settings_page(by.course)
 
 
 @pages.route("/courses/<id:course_id>/copy", methods=["GET", "POST"])
@@ -65,3 +78,10 @@ def copy(course_id: int) -> Reply:
             flash("Copied. This is the new course. Check each set's dates, then publish it.")
             return go(".show", course_id=new.id)
     return page("courses/copy.html", course=by.course, first=first)
+
+
+def _settings_page(course: Course) -> Reply:
+    refused = request.endpoint == "courses.choose_topics"
+    chosen = () if refused else topics.chosen_topics(db(), course)
+    values = {"zones": times.zones(), "topics": bank.topics(), "chosen": chosen}
+    return page("courses/details.html", course=course, **values)

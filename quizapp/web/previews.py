@@ -6,7 +6,7 @@ from flask import Blueprint, request
 
 from quizapp.course.judging import judge
 from quizapp.course.policy import Reveal
-from quizapp.course.refusals import Refused
+from quizapp.course.refusals import NotFound, Refused
 from quizapp.course.revisions import problem_of
 from quizapp.course.sets import Item, ProblemSet
 from quizapp.course.staff import Right
@@ -25,6 +25,8 @@ pages = Blueprint("previews", __name__, url_prefix="/courses/<id:course_id>/sets
 @pages.get("/preview")
 def whole_set(course_id: int, set_id: int) -> Reply:
     by, problem_set = staffed_set(course_id, set_id, Right.MARK)
+    if problem_set.is_mastery:
+        raise NotFound
     values = {"set": problem_set, "items": _dealt(problem_set, _seed()), "seed": _seed()}
     return page("sets/preview.html", course=by.course, now=now(), **values)
 

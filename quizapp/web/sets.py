@@ -2,17 +2,16 @@
 
 from flask import Blueprint, flash, request
 
-from quizapp.course import copying, editing, library, pins, seats, sets
+from quizapp.course import copying, editing, library, mastery, pins, seats, sets
 from quizapp.course.categories import list_categories
 from quizapp.course.courses import membership
 from quizapp.course.extensions import MAX_DAYS
-from quizapp.course.points import read_points
 from quizapp.course.policy import PRESETS, Policy
 from quizapp.course.policy_form import as_typed, describe, read_policy, read_whole
 from quizapp.course.revisions import problem_of
 from quizapp.course.sets import ProblemSet
 from quizapp.course.staff import Right, Staff
-from quizapp.web import bank
+from quizapp.web import bank, mastery_sets, set_form
 from quizapp.web.attempts import student_page
 from quizapp.web.context import Reply, db, go, now, page, showing_refusal, staff, typed, viewer
 
@@ -31,7 +30,8 @@ def create(course_id: int) -> Reply:
 
 @pages.route("/<id:set_id>/edit", methods=["GET", "POST"])
 def edit(course_id: int, set_id: int) -> Reply:
-    return _editor(*staffed_set(course_id, set_id, Right.MANAGE))
+    by, problem_set = staffed_set(course_id, set_id, Right.MANAGE)
+    return (mastery_sets.editor if problem_set.is_mastery else _editor)(by, problem_set)
 
 
 @pages.get("/<id:set_id>")
@@ -40,6 +40,8 @@ def show(course_id: int, set_id: int) -> Reply:
     if member.teaches:
         return _staff_page(*staffed_set(course_id, set_id, Right.MARK))
     problem_set = sets.get_set(db(), member.course, set_id, drafts=False)
+    if problem_set.is_mastery:
+        return mastery_sets.student_page(member.course, problem_set)
     return student_page(member.course, problem_set)
 
 
@@ -131,6 +133,7 @@ def _staff_page(by: Staff, problem_set: ProblemSet) -> Reply:
         set=problem_set,
         rules=describe(problem_set.policy, by.course.zone),
         categories=categories,
+        goals=mastery.goals_of(db(), problem_set.id) if problem_set.is_mastery else {},
         seats=everyone,
         past_release=seats.past_release(problem_set, everyone, now()),
         copy_title=copying.title_for_copy(db(), by.course, problem_set),
@@ -141,7 +144,10 @@ def _staff_page(by: Staff, problem_set: ProblemSet) -> Reply:
 def _editor(by: Staff, existing: ProblemSet | None) -> Reply:
     course = by.course
     items = existing.items if existing else ()
-    form, chosen = _as_typed(existing, course.zone), [item.problem for item in items]
+    form, chosen = (
+        set_form.as_fields(existing, Policy(), course.zone),
+        [item.problem for item in items],
+    )
     preset = PRESETS.get(typed("preset"))
     if request.method == "POST":
         form, chosen = request.form.to_dict(), request.form.getlist("problems")
@@ -150,10 +156,10 @@ def _editor(by: Staff, existing: ProblemSet | None) -> Reply:
             form |= {k: v for k, v in rules if not k.endswith(("_date", "_time", "access_code"))}
         else:
             with showing_refusal():
-                saved = _save(by, existing, chosen)
+                saved = set_form.save(by, existing, read_policy(request.form, course.zone), chosen)
                 flash("Saved.")
                 return go(".show", course_id=course.id, set_id=saved.id)
-    usual = _as_typed(None, course.zone)
+    usual = set_form.as_fields(None, Policy(), course.zone)
     form = usual | form
     unusual = {name for name in usual if form[name] != usual[name]}
     return page(
@@ -168,25 +174,3 @@ def _editor(by: Staff, existing: ProblemSet | None) -> Reply:
         chosen=chosen,
         shelves=bank.shelves({item.problem for item in items}, library.offered(db(), course)),
     )
-
-
-def _save(by: Staff, existing: ProblemSet | None, chosen: list[str]) -> ProblemSet:
-    title, category_id = typed("title"), request.form.get("category", type=lambda id: int(id[:9]))
-    policy = read_policy(request.form, by.course.zone)
-    points = {p: read_points(typed(f"points-{p}"), f"points-{p}") for p in chosen}
-    if existing is None:
-        return sets.save_set(db(), by.course, title, policy, points, category_id)
-    editing.check_new_due_date(existing, policy, now())
-    return editing.edit_set(db(), by, existing, title, policy, points, category_id, now())
-
-
-def _as_typed(problem_set: ProblemSet | None, zone: str) -> dict[str, str]:
-    if problem_set is None:
-        return {"title": "", "category": "", **as_typed(Policy(), zone)}
-    held = (*problem_set.removed_items, *problem_set.items)
-    return {
-        "title": problem_set.title,
-        "category": str(problem_set.category_id or ""),
-        **as_typed(problem_set.policy, zone),
-        **{f"points-{item.problem}": str(item.points) for item in held},
-    }

@@ -39,6 +39,7 @@ code_guess = Table(
 )
 
 # One for each item that an attempt was given. It sums up the grades, and is written with them.
+# For a topic in a mastery set, `tries_used` counts the problems mastered.
 standing = Table(
     "standing",
     metadata,
