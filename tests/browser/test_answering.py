@@ -81,11 +81,13 @@ def test_draft_outlives_a_lost_connection_and_a_closed_tab_but_not_a_sign_out(si
     here = page.url
 
     def type_offline(text):
-        context.route("**/draft", lambda route: route.abort())
+        context.set_offline(True)
         page.fill("#answer-w", text)
         expect(page.locator("#save-trouble")).to_contain_text("kept in this browser")
+        # The browser's offline mode lets through the last request of a page that is closing.
+        page.evaluate("() => { window.fetch = () => Promise.reject(); }")
         page.goto("about:blank")
-        context.unroute("**/draft")
+        context.set_offline(False)
 
     type_offline("1.25")
     page.close()
