@@ -1,14 +1,12 @@
 """The worked example of a lesson, which must not give away any graded answer."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
 from quizapp.course.database import Database
-from quizapp.course.variants import Met, graded_variants, is_among
+from quizapp.course.variants import graded_variants, is_among
 from quizapp.engine import bank
 from quizapp.engine.lessons import Lesson
-from quizapp.engine.problem import Kind
 from quizapp.engine.solution import Line, work_out
 from quizapp.engine.variant import Variant, draw
 
@@ -27,16 +25,9 @@ def example_for(db: Database, account_id: int, lesson: Lesson) -> Example | None
     graded = graded_variants(db, account_id, lesson.example)
     for seed in range(lesson.seed, lesson.seed + MAX_SEEDS):
         example = _worked(lesson.example, seed)
-        if not _gives_away(example.variant, graded):
+        if not is_among(example.variant, graded):
             return example
     return None
-
-
-def _gives_away(variant: Variant, graded: Sequence[Met]) -> bool:
-    """Variants with different givens can have the same formulas for answers."""
-    derives = any(step.kind is Kind.FORMULA for step in variant.problem.asked)
-    keys = [key for _, key in graded]
-    return is_among(variant, graded) or (derives and variant.key_json() in keys)
 
 
 @cache

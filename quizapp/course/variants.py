@@ -1,7 +1,7 @@
 """Issues variants to students. Once issued, a variant never changes."""
 
 import secrets
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
@@ -20,9 +20,11 @@ from quizapp.course.timings import check_may_practise, timing_on
 from quizapp.course.work import Closed, own_work
 from quizapp.engine import bank
 from quizapp.engine.effort import MAX_WORK, Allowance
+from quizapp.engine.problem import Kind
 from quizapp.engine.variant import Variant, draw
 
 MAX_SEARCH = 50  # in search of a variant that the student has not met
+RECENT = 5  # variants of a problem that practice tries not to repeat
 
 Met = Sequence[Any]  # the givens and the key of a variant, as they are stored
 
@@ -33,6 +35,12 @@ _ISSUED = select(*t.variant.c["givens", "key"]).where(_OF_PROBLEM)
 _GRADED = _ISSUED.where(t.variant.c.item_id.is_not(None))
 _MET = _ISSUED.union_all(
     select(*t.example.c["givens", "key"]).join_from(t.example, t.variant).where(_OF_PROBLEM)
+)
+_LATELY = (
+    _ISSUED.add_columns(*t.example.c["givens", "key"])
+    .outerjoin_from(t.variant, t.example)
+    .order_by(t.variant.c.id.desc())
+    .limit(RECENT)
 )
 _LAST_PRACTISED = select(func.max(t.variant.c.id)).where(_OF_PROBLEM, t.variant.c.item_id.is_(None))
 _DRAWN_SINCE = (
@@ -113,12 +121,28 @@ def resume_practice(db: Database, account: Account, problem_id: str, now: dateti
     return last or new_practice(db, account, problem_id, now)
 
 
-def new_practice(db: Database, account: Account, problem_id: str, now: datetime) -> int:
-    """The id of a fresh practice variant, which is never one of their graded ones."""
+def new_practice(
+    db: Database,
+    account: Account,
+    problem_id: str,
+    now: datetime,
+    suits: Callable[[Variant], bool] | None = None,
+) -> int:
+    """The id of a fresh practice variant, which is never one of their graded ones.
+
+    If it can be, it is also one that `suits`, and that they have not lately met.
+    """
     check_may_practise(db, account.id, now)
     revision = current_revision(db, problem_id)
     graded = graded_variants(db, account.id, problem_id)
-    variant, is_new = draw_unlike(db, revision, graded, {})
+    with db.read() as connection:
+        rows = connection.execute(_LATELY, {"account": account.id, "problem": problem_id}).all()
+    lately = [met for row in rows for met in (row[:2], row[2:]) if met[0] is not None]
+
+    def preferred(variant: Variant) -> bool:
+        return not is_among(variant, lately) and (suits is None or suits(variant))
+
+    variant, is_new = draw_unlike(db, revision, graded, {}, preferred)
     if not is_new:
         raise Refused("This problem has no variant to practise apart from your graded ones.")
     with db.write() as connection:
@@ -138,7 +162,7 @@ def is_among(variant: Variant, met: Sequence[Met]) -> bool:
         return {name: value for name, value in givens.items() if name not in lists}
 
     own, own_key = facts(variant.given_json()), variant.key_json()
-    computed = any(isinstance(value, float) for value in own_key.values())
+    computed = any(step.kind in (Kind.NUMBER, Kind.FORMULA) for step in variant.problem.asked)
     return any(facts(givens) == own or (computed and key == own_key) for givens, key in met)
 
 
@@ -147,17 +171,21 @@ def draw_unlike(
     revision: Revision,
     met: Sequence[Met],
     pinned: Mapping[str, Any],
+    preferred: Callable[[Variant], bool] = lambda _: True,
 ) -> tuple[Variant, bool]:
     """A variant, and whether it differs from all those met."""
+    second_best = None
     problem = problem_of(db, revision)
     with Allowance("find a new variant", 2 * MAX_WORK) as allowance:
         for _ in range(MAX_SEARCH):
             variant = draw(problem, secrets.randbits(63), pinned)
             if not is_among(variant, met):
-                return variant, True
+                if preferred(variant):
+                    return variant, True
+                second_best = variant
             if allowance.left < MAX_WORK:
                 break
-    return variant, False
+    return second_best or variant, second_best is not None
 
 
 def _store(

@@ -1,6 +1,7 @@
 """Hints, worked examples, echoes and drafts, and the rules that hold them back."""
 
 import gzip
+import itertools
 import re
 from datetime import timedelta
 
@@ -268,3 +269,16 @@ def test_every_problem_page_is_light_local_and_takes_a_minus_sign(student):
         assert not page.html.select("#answers [inputmode], #answers [type=number]")
         weights[problem_id] = max(weight(page), weight(student.press("Show the solution")))
     assert {name: size for name, size in weights.items() if size >= 100_000} == {}
+
+
+def test_practice_prefers_a_variant_that_suits_and_was_not_just_met(room, monkeypatch):
+    first, second, third = (draw(bank.load("t-test"), seed) for seed in (1, 2, 3))
+
+    def practise(drawn, suits=None):
+        queue = itertools.cycle(drawn)
+        monkeypatch.setattr(variants, "draw", lambda *_: next(queue))
+        issued = variants.new_practice(room.db, room.student, "t-test", NOW, suits)
+        return own_work(room.db, room.student, issued).variant.given_json()
+
+    assert practise([first]) == practise([first]) == first.given_json()
+    assert practise([first, second, third], lambda each: each is not second) == third.given_json()
