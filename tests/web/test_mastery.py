@@ -128,3 +128,12 @@ def test_staff_reopen_only_an_enrolled_students_own_practice(room, teacher):
     )
     places.remove_student(room.db, room.staff(), ada(room), NOW)
     assert teacher.get(link).status == teacher.get(page.path).status == 404
+
+
+def test_paging_keeps_the_order(room, teacher, monkeypatch):
+    monkeypatch.setattr("quizapp.web.class_progress.PAGE_SIZE", 1)
+    room.enrol("Bo")
+    master(room, WALD)
+    teacher.get(f"/courses/{room.course.id}/progress?order=least")
+    assert cells(teacher.follow("Next"), ".learners")[0][0] == "Ada"
+    assert cells(teacher.follow("Previous"), ".learners")[0][0] == "Bo"
