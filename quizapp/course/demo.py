@@ -18,7 +18,8 @@ from quizapp.course.flags import raise_flag
 from quizapp.course.invitations import accept_as_newcomer, invite_waiting
 from quizapp.course.links import find_link
 from quizapp.course.overrides import override
-from quizapp.course.policy import PRESETS, Policy
+from quizapp.course.policy import PRESETS, Policy, Reveal
+from quizapp.course.practice.guiding import next_practice
 from quizapp.course.sets import ProblemSet, publish, save_set
 from quizapp.course.staff import Right, Staff, staff_with, their_student
 from quizapp.course.submissions import submit
@@ -48,6 +49,10 @@ def build_demo(db: Database, now: datetime) -> tuple[SignIn, SignIn]:
     visitor, *others = _enrol(db, staff, learner, start)
     estimation, testing, quiz = _assign(db, staff, start, now)
     skills = {student: rng.uniform(0.2, 0.9) for student in others}
+
+    _practise(db, visitor, 0.55, 20, _day(now, -6), rng)
+    for student in rng.sample(others, 20):
+        _practise(db, student, skills[student], rng.randint(4, 20), _day(now, -6), rng)
 
     def simulate(problem_set: ProblemSet, workers: Mapping[Account, float], by: datetime) -> None:
         for student, skill in workers.items():
@@ -110,7 +115,7 @@ def _enrol(db: Database, staff: Staff, learner: SignIn, now: datetime) -> list[A
 
 
 def _assign(db: Database, staff: Staff, start: datetime, now: datetime) -> list[ProblemSet]:
-    """A homework that has closed, one that is open, and an open quiz."""
+    """A homework that has closed, one that is open, and an open quiz; and a topic to master."""
     homework = save_category(db, staff, "Homework", "60", "0", start)
     quizzes = save_category(db, staff, "Quizzes", "40", "0", start)
     closed = Policy(due_at=_day(now, -5), closes_at=_day(now, -3))
@@ -125,6 +130,9 @@ def _assign(db: Database, staff: Staff, start: datetime, now: datetime) -> list[
         points = dict.fromkeys(problems, Decimal(10))
         made.append(save_set(db, staff.course, title, policy, points, category.id))
         publish(db, made[-1], start, staff)
+    mastery = Policy(due_at=_day(now, 9), solutions=Reveal.NEVER, mastery_percent=100)
+    topic = {"topic:likelihood": Decimal(10)}
+    publish(db, save_set(db, staff.course, "Master likelihood", mastery, topic, homework.id), start)
     return made
 
 
@@ -150,3 +158,17 @@ def _work_through(
                 break
     if problem_set.policy.minutes:
         attempts.finish(db, student, problem_set, at)
+
+
+def _practise(
+    db: Database, student: Account, skill: float, count: int, at: datetime, rng: random.Random
+) -> None:
+    """Guided, over four days."""
+    for _ in range(count):
+        at += timedelta(days=4) / count
+        work = own_work(db, student, next_practice(db, student, (), at))
+        if rng.random() < (1 + skill) / 2:
+            answers = honest(work.variant, rng)
+        else:  # with their own seed, they tend to repeat themselves
+            answers = mistaken(work.variant, random.Random(student.id))
+        submit(db, student, work.id, answers, at)

@@ -10,6 +10,7 @@ from quizapp.course.courses import course_named
 from quizapp.course.demo import build_demo
 from quizapp.course.flags import their_flags
 from quizapp.course.gradebook import gradebook
+from quizapp.course.practice.records import progress_of_many
 from quizapp.course.seats import State, seats
 from quizapp.course.sets import list_sets
 from quizapp.course.staff import Right, staff_with, their_students
@@ -27,7 +28,8 @@ def test_the_demo_is_a_term_in_progress_with_a_quiz_left_for_the_visitor(db):
     weights = {each.name: each.weight for each in gradebook(db, course).categories}
     assert weights == {"Homework": 60, "Quizzes": 40}
 
-    _, homework, quiz = list_sets(db, course, drafts=False)
+    _, homework, quiz, mastery = list_sets(db, course, drafts=False)
+    assert mastery.policy.mastery_percent == 100
     assert quiz.policy.minutes
     assert not quiz.policy.has_ended(now)
     states = {seat.student.username: seat.state for seat in seats(db, staff, quiz, now)}
@@ -36,6 +38,8 @@ def test_the_demo_is_a_term_in_progress_with_a_quiz_left_for_the_visitor(db):
 
     assert sum(bool(seat.timing.extension_due_at) for seat in seats(db, staff, homework, now)) == 1
     assert len(their_flags(db, staff, resolved=False)) == 1
+    practised = progress_of_many(db, [each.account_id for each in students], now)
+    assert sum(bool(each.started) for each in practised.values()) == 21
     with db.read() as connection:
         assert connection.scalars(select(t.adjustment.c.hundredths)).all() == [2400]
         assert set(connection.scalars(select(t.submission.c.late))) == {True, False}

@@ -93,5 +93,5 @@ def test_a_usual_mistake_brings_variants_that_can_expose_it_until_it_stops(room)
         work = own_work(room.db, room.student, next_practice(room.db, room.student, (), at))
         exposing.append("one_tail" in exposed_by_variant(work.variant))
         submit(room.db, room.student, work.id, answer(work.variant), at)
-    assert exposing == [True, False, True, False, False, False, False]
+    assert exposing == [False, True, False, True, False, False, False]
     assert usual(room) == []

@@ -8,6 +8,7 @@ from sqlalchemy import bindparam, select, update
 from quizapp.course import tables as t
 from quizapp.course.accounts import Account
 from quizapp.course.database import Database
+from quizapp.course.practice.exposure import exposed_by_variant
 from quizapp.course.practice.habits import usual_mistakes
 from quizapp.course.practice.records import skills_of
 from quizapp.course.practice.rule import pick
@@ -42,7 +43,13 @@ def next_practice(db: Database, account: Account, topics: Sequence[str], now: da
     if latest and not latest.tries_used and not latest.solution_seen_at:  # it may hold a draft
         variant_id: int = latest.id
     else:
-        variant_id = new_practice(db, account, picked.problem, now)
+        variant_id = new_practice(
+            db,
+            account,
+            picked.problem,
+            now,
+            suits=lambda variant: picked.mistake in (None, *exposed_by_variant(variant)),
+        )
     with db.write() as connection:
         connection.execute(_EXPLAIN, {"variant": variant_id, "why": picked.why})
     return variant_id
