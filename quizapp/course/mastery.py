@@ -10,7 +10,7 @@ from datetime import datetime
 from math import ceil
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Row, bindparam, insert, select, update
+from sqlalchemy import BindParameter, Connection, Row, bindparam, insert, select, update
 
 from quizapp.course import tables as t
 from quizapp.course.courses import Role
@@ -47,7 +47,7 @@ class _Gain(NamedTuple):
 
 
 _TARGET = t.problem_set.c.policy["mastery_percent"].as_integer()
-_SETS = bindparam("sets", expanding=True)
+_SETS: BindParameter[list[int]] = bindparam("sets", expanding=True)
 _GOALS = (
     select(*t.item.c["set_id", "id", "position"], t.revision.c.source, _TARGET.label("target"))
     .select_from(t.problem_set.join(t.item).join(t.revision))
@@ -66,7 +66,7 @@ _SEATS = with_timing(
 )
 _IN_SETS = _SEATS.where(t.problem_set.c.id.in_(_SETS))
 _THEIR_SEATS = _SEATS.where(bindparam("account") == _WHO)
-_ACCOUNTS = bindparam("accounts", expanding=True)
+_ACCOUNTS: BindParameter[list[int]] = bindparam("accounts", expanding=True)
 _THEIRS = t.attempt.c.set_id.in_(_SETS) & t.attempt.c.account_id.in_(_ACCOUNTS)
 _ATTEMPTS = select(*t.attempt.c["set_id", "account_id", "id"]).where(_THEIRS)
 _HELD = (

@@ -20,7 +20,7 @@ class Use(StrEnum):
     MISSED = auto()  # not started, and counted as zero
     DROPPED = auto()
     EXCUSED = auto()
-    NOT_YET = auto()  # not started, and not yet open or due
+    NOT_YET = auto()  # not yet open or due, and not started (a mastery set: not completed)
     HIDDEN = auto()  # from this student, so it may not move the total that they see
     UNWEIGHTED = auto()  # in no category, or in one of no weight
 
@@ -113,11 +113,15 @@ def reckon(
             uses[each.id] = Use.EXCUSED
         elif each.id in hidden:
             uses[each.id] = Use.HIDDEN
-        elif earned[each.id] is not None:
+        elif (got := earned[each.id]) is not None and (
+            # A mastery set waits, or it would lower the totals of just those who practised early.
+            not each.policy.mastery_percent or got == scheme.points[each.id]
+        ):
             uses[each.id] = Use.COUNTED
+        elif _is_owed(each, extensions.get(each.id), scheme.now):
+            uses[each.id] = Use.MISSED if got is None else Use.COUNTED
         else:
-            owed = _is_owed(each, extensions.get(each.id), scheme.now)
-            uses[each.id] = Use.MISSED if owed else Use.NOT_YET
+            uses[each.id] = Use.NOT_YET
 
     parts = []
     for category, sets in scheme.groups:
@@ -132,8 +136,8 @@ def reckon(
             del scores[set_id]
         if not weight:
             uses.update(dict.fromkeys(scores, Use.UNWEIGHTED))
-        got, possible = add(scores.values()), add(scheme.points[set_id] for set_id in scores)
-        parts.append(Part(category, sets, got, possible, weight if scores else Decimal(0)))
+        summed, possible = add(scores.values()), add(scheme.points[set_id] for set_id in scores)
+        parts.append(Part(category, sets, summed, possible, weight if scores else Decimal(0)))
 
     counted = [part for part in parts if part.weight]
     possible = add(part.possible for part in counted)

@@ -78,6 +78,17 @@ def test_each_mastered_problem_earns_its_share(room):
     assert (points(room), points(room, classmate)) == (10, None)
 
 
+def test_it_joins_the_total_once_complete_or_due(room):
+    def total(at):
+        return report(room.db, room.course, room.student.id, [room.set], at).total.percent
+
+    assign(room)
+    master(room, WALD)
+    assert (total(NOW), total(LATE)) == (None, 50)
+    master(room, T_TEST)
+    assert total(NOW) == 100
+
+
 def test_the_target_is_rounded_up(room):
     assign(room, mastery_percent=TWO_PROBLEMS + 1)
     master(room, WALD)

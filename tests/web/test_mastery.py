@@ -1,7 +1,7 @@
 from quizapp.course import places, topics
 from quizapp.course.courses import Role
 from quizapp.course.variants import new_practice
-from tests.course.classroom import NOW, wrong
+from tests.course.classroom import DUE, NOW, wrong
 from tests.course.test_mastery import T_TEST, TWO_PROBLEMS, WALD, ada, assign, master, practise
 from tests.exchange.books import parsed
 from tests.web.test_access import ROUTES, arguments, ids, send, url  # noqa: F401
@@ -18,7 +18,7 @@ def test_a_mastery_set_has_the_same_points_everywhere(app, room, teacher):
     here = f"/courses/{room.course.id}"
     teacher.follow("New mastery set")
     form = {"title": "Master", "topics": "topic:p-values", "mastery_percent": f"{TWO_PROBLEMS}%"}
-    there = teacher.press("Save as a draft", form).path
+    there = teacher.press("Save as a draft", {**form, "due_date": str(DUE.date())}).path
     assert "Master 2 of" in teacher.press("Publish").text
     master(room, WALD)
 
@@ -29,7 +29,7 @@ def test_a_mastery_set_has_the_same_points_everywhere(app, room, teacher):
         (teacher, f"{here}/students/{room.student.id}"),
     ):
         assert "5 / 10" in visitor.get(path).text, path
-    assert cells(teacher.get(f"{here}/grades"), ".book")[0][-1] == "5"
+    assert cells(teacher.get(f"{here}/grades"), ".book")[0][-1] == "5counts when due"
     assert "Mean 50.0%" in teacher.get(f"{there}/insight").text
     for kind in "canvas", "moodle":
         header, *_, row = parsed(download(teacher, room, kind))
@@ -104,7 +104,7 @@ def test_staff_see_the_progress_of_their_own_students(app, room, teacher):
     path = f"/courses/{room.course.id}/progress"
     adas, bos = ["Ada", "2", "0", "–", "2"], ["Bo", "0", "0", "–", "0"]
     assert cells(teacher.get(path), ".learners") == [adas, bos]
-    assert "2 started, 0 mastered all" in teacher.page.text
+    assert "2 started, 0 mastered every problem" in teacher.page.text
     assert cells(teacher.follow("Least mastered first"), ".learners") == [bos, adas]
     assert cells(teacher.get(f"{path}?section=A&page=9"), ".learners") == [adas]
     marker = Visitor(app, room.hire("Marker", Role.MARKER, "B"))
