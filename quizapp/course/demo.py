@@ -20,10 +20,11 @@ from quizapp.course.links import find_link
 from quizapp.course.overrides import override
 from quizapp.course.policy import PRESETS, Policy, Reveal
 from quizapp.course.practice.guiding import next_practice
+from quizapp.course.practice.habits import usual_mistakes
 from quizapp.course.sets import ProblemSet, publish, save_set
 from quizapp.course.staff import Right, Staff, staff_with, their_student
 from quizapp.course.submissions import submit
-from quizapp.course.variants import open_item
+from quizapp.course.variants import new_practice, open_item
 from quizapp.course.work import own_work
 from quizapp.engine.simulated import careless, honest, mistaken
 
@@ -51,8 +52,9 @@ def build_demo(db: Database, now: datetime) -> tuple[SignIn, SignIn]:
     skills = {student: rng.uniform(0.2, 0.9) for student in others}
 
     _practise(db, visitor, 0.55, 20, _day(now, -6), rng)
-    for student in rng.sample(others, 20):
-        _practise(db, student, skills[student], rng.randint(4, 20), _day(now, -6), rng)
+    _form_a_habit(db, visitor, _day(now, -1))
+    for keen in rng.sample(others, 20):
+        _practise(db, keen, skills[keen], rng.randint(4, 20), _day(now, -6), rng)
 
     def simulate(problem_set: ProblemSet, workers: Mapping[Account, float], by: datetime) -> None:
         for student, skill in workers.items():
@@ -172,3 +174,10 @@ def _practise(
         else:  # with their own seed, they tend to repeat themselves
             answers = mistaken(work.variant, random.Random(student.id))
         submit(db, student, work.id, answers, at)
+
+
+def _form_a_habit(db: Database, student: Account, at: datetime) -> None:
+    while not usual_mistakes(db, student.id, at):
+        at += timedelta(minutes=5)
+        work = own_work(db, student, new_practice(db, student, "bernoulli-likelihood", at))
+        submit(db, student, work.id, mistaken(work.variant, random.Random(student.id)), at)

@@ -39,9 +39,10 @@ def guided() -> Reply:
     else:
         owner, chosen = session.get("practising", (None, ()))
         topics = [topic for topic in chosen if topic in bank.topics() and owner == viewer().id]
-        if topics and progress_of(db(), viewer().id, now()).share(topics) == 1:
+        standing = progress_of(db(), viewer().id, now()).topics(topics)
+        if standing and all(topic.is_mastered and not topic.due for topic in standing):
             del session["practising"]
-            flash(f"You have mastered {' and '.join(bank.topics()[id] for id in topics)}.")
+            flash(f"You have mastered {' and '.join(topic.title for topic in standing)}.")
             return go("progress.mine")
     session["practising"] = (viewer().id, topics)
     return go("work.show", variant_id=next_practice(db(), viewer(), topics, now()))

@@ -10,6 +10,7 @@ from quizapp.course.courses import course_named
 from quizapp.course.demo import build_demo
 from quizapp.course.flags import their_flags
 from quizapp.course.gradebook import gradebook
+from quizapp.course.practice.habits import usual_mistakes
 from quizapp.course.practice.records import progress_of_many
 from quizapp.course.seats import State, seats
 from quizapp.course.sets import list_sets
@@ -40,6 +41,7 @@ def test_the_demo_is_a_term_in_progress_with_a_quiz_left_for_the_visitor(db):
     assert len(their_flags(db, staff, resolved=False)) == 1
     practised = progress_of_many(db, [each.account_id for each in students], now)
     assert sum(bool(each.started) for each in practised.values()) == 21
+    assert usual_mistakes(db, account_named(db, learner.username).id, now)
     with db.read() as connection:
         assert connection.scalars(select(t.adjustment.c.hundredths)).all() == [2400]
         assert set(connection.scalars(select(t.submission.c.late))) == {True, False}

@@ -14,7 +14,7 @@ from quizapp.engine.variant import Variant
 @cache
 def exposed_by_problem(problem_id: str) -> frozenset[str]:
     """On some variant. Read from the file's tables, since compiling the bank takes a second."""
-    found = set()
+    found: set[str] = set()
     for step in tomllib.loads(bank.entries()[problem_id].source)["steps"].values():
         found.update(step.get("mistakes", ()), step.get("shortcuts", ()))
         found.update(o["mistake"] for o in step.get("options", {}).values() if "mistake" in o)
