@@ -114,7 +114,8 @@ def test_formulas_choices_intervals_and_figures_work_on_a_phone(browser, first_l
         follow(page, "Practice")
         page.get_by_label("Find a problem").fill(bank.entries()[problem].title)
         page.click(f"a[href$='/{problem}']")
-        page.get_by_text("Hint", exact=True).first.click()
+        page.get_by_role("button", name="Hint for").first.click()
+        expect(page.locator(".clue")).to_be_visible()
 
     practise("derive-mle")
     page.fill("#answer-theta_hat", "1/(99S/n)")
