@@ -67,7 +67,7 @@ def test_a_topic_is_assigned_mastered_and_seen_by_staff(browser, site):
     student.get_by_label(answers.pop("reject").title(), exact=True).check()
     for name, text in answers.items():
         student.locator(f"#answer-{name}").fill(text)
-    student.locator("#answer-p").press("Enter")
+    press(student, "Submit answers")
     expect(student.locator("#result")).to_be_visible()
     student.goto(the_set)
     expect(student.locator(".total")).to_contain_text("5 / 10")
