@@ -87,8 +87,8 @@ LAB = Lab(
         "Raise $n$. The peak wanders, but settles near the true $p$, and the curve narrows: four "
         "times as many trials make it about half as wide.",
         "The parabola matches the log-likelihood's curvature at its peak, and the standard error "
-        "comes from it. Compare the two at $n = 10$ and at $n = 200$: trust the standard error "
-        "only where they agree.",
+        "comes from it. Compare the two at $n = 10$ and at $n = 200$: the standard error sums "
+        "up the likelihood well only when they agree near the peak.",
         "Set $p = 0.05$ and $n = 10$, and draw again a few times. With no successes the maximum is "
         "on the boundary, and the slope there is not zero.",
     ],

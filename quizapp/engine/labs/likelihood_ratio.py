@@ -19,7 +19,7 @@ _MODELS = {
 }
 _SIZES = range(2, 101)
 _EDGES = np.linspace(0, 8, 33)
-_STATISTIC = Axis("−2 log λ", (0, 8))
+_STATISTIC = Axis("−2 ln λ", (0, 8))
 _N = Axis("Sample size n", (0, _SIZES[-1] + 2))
 
 
@@ -80,12 +80,12 @@ LAB = Lab(
     id="likelihood-ratio",
     title="The likelihood ratio statistic",
     summary="Find out how large n must be for Wilks' χ² approximation, and where it fails.",
-    setup=r"When $H_0$ fixes one parameter and is true, Wilks' theorem says that $-2\log\lambda$ "
-    rf"is close to $\chi^2_1$ in large samples. Here it is worked out for {SAMPLES:,} simulated "
-    "samples.",
+    setup=r"When $H_0$ fixes one parameter and is true, Wilks' theorem says that $-2\ln\lambda$ "
+    r"is close to $\chi^2_1$ in large samples from a regular model. Here it is worked out for "
+    f"{SAMPLES:,} simulated samples.",
     tries=[
-        r"With $\sigma$ unknown and $n = 5$, the test rejects far too often. Raise $n$ until its "
-        r"size is close to $\alpha$. With $\sigma$ known it is exact at every $n$.",
+        r"With $\sigma$ unknown and $n = 5$, the test rejects a true $H_0$ too often. Raise $n$ "
+        r"until its size is close to $\alpha$. With $\sigma$ known it is exact at every $n$.",
         "Choose Bernoulli. The statistic takes only a few values, so the size zigzags about "
         r"$\alpha$ as $n$ grows.",
         r"Choose the uniform. Its support depends on $\theta$, so the theorem does not apply and "

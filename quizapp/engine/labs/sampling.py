@@ -78,13 +78,14 @@ LAB = Lab(
     rf"{SAMPLES:,} simulated samples gives three estimates of $\mu$: its mean, its median and its "
     "first value.",
     tries=[
-        "Raise $n$. The mean and the median close in, but one value never does: it is unbiased, "
-        "yet not consistent.",
+        r"Raise $n$. For normal data the mean and the median close in on $\mu$, but one value "
+        "never does: it is unbiased, yet not consistent.",
         "For normal data and large $n$, the median's mean squared error is about "
         r"$\pi/2 \approx 1.57$ times the mean's. Change to the Laplace population, and the median "
         "wins.",
         "Choose the skewed population. The mean's histogram becomes normal as $n$ grows. The "
-        r"median closes in on the population's median, $-0.307$, and so is biased for $\mu$.",
+        r"median closes in on the population's median, $-0.307$, so it is not consistent for "
+        r"$\mu$.",
     ],
     choices=[
         Choice(
