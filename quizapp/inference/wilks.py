@@ -43,8 +43,8 @@ def _exponential_size(cutoff: float, n: int) -> float:
 
 def _count_statistic(k: Values, n: int) -> Values:
     expected = n * BERNOULLI_P0
-    half: Values = special.rel_entr(k, expected) + special.rel_entr(n - k, n - expected)
-    return np.maximum(2 * half, 0)  # rounding can leave it a hair below 0
+    half = special.rel_entr(k, expected) + special.rel_entr(n - k, n - expected)
+    return np.maximum(2 * half, 0).astype(float)  # rounding can leave it a hair below 0
 
 
 def _bernoulli_size(cutoff: float, n: int) -> float:

@@ -44,7 +44,8 @@ def under(function: Callable[[float], float], limits: Limits) -> list[Point]:
 
 def shares(values: Values, edges: Values) -> Values:
     """The share of all the values in each bin, so that those beyond the edges still count."""
-    return np.histogram(values, edges)[0] / len(values)
+    found: Values = np.histogram(values, edges)[0] / len(values)
+    return found
 
 
 def bars(edges: Values, heights: Values, label: str, colour: int) -> Series:
