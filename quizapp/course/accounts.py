@@ -3,7 +3,7 @@
 import re
 import secrets
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
@@ -11,7 +11,7 @@ from typing import Any
 
 from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
-from sqlalchemy import Connection, Row, insert, select, update
+from sqlalchemy import Connection, Row, bindparam, insert, select, update
 from sqlalchemy.exc import IntegrityError
 
 from quizapp.course import tables as t
@@ -70,6 +70,17 @@ class Newcomer:
 
 
 ACCOUNTS = select(*t.account.c["id", "username", "name", "rank"])
+_LOCK = (
+    select(t.account.c.id)
+    .where(t.account.c.id.in_(bindparam("accounts", expanding=True)))
+    .order_by(t.account.c.id)
+    .with_for_update(key_share=True)
+)
+
+
+def take_turns(connection: Connection, account_ids: Collection[int]) -> None:
+    """Waits for any other transaction that has asked for a turn with one of these accounts."""
+    connection.execute(_LOCK, {"accounts": list(account_ids)}).all()
 
 
 def account_from(row: Row[*tuple[Any, ...]]) -> Account:

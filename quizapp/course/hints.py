@@ -6,9 +6,10 @@ from sqlalchemy import bindparam, insert, select, update
 
 from quizapp.course import tables as t
 from quizapp.course.database import Database
+from quizapp.course.met import as_met, graded_variants, is_among, lately_met
 from quizapp.course.refusals import Refused
 from quizapp.course.revisions import Revision, problem_of
-from quizapp.course.variants import draw_unlike, graded_variants, is_among
+from quizapp.course.variants import draw_unlike
 from quizapp.course.work import Work
 from quizapp.engine.variant import Variant, restore
 
@@ -55,13 +56,15 @@ def take_example(db: Database, work: Work, now: datetime) -> None:
     """Draws the variant's example, unless it has one."""
     _check_example(work, now)
     own = work.variant
-    shunned = [*graded_variants(db, work.account_id, own.problem.id)]
-    shunned.append((own.given_json(), own.key_json()))
+    shunned = [as_met(own), *graded_variants(db, work.account_id, own.problem.id)]
+    with db.read() as connection:
+        lately = lately_met(connection, work.account_id, own.problem.id)
+    shunned += [each.met for each in lately if each.open_id]
     drawn, is_new = draw_unlike(db, work.revision, shunned, {})
     if not is_new:
         raise Refused(_NO_EXAMPLE)
     which = {"variant": work.id}
-    values = {"revision_id": work.revision.id, "givens": drawn.given_json()}
+    values = {"revision_id": work.revision.id, "givens": drawn.given_json(), "taken_at": now}
     with db.write() as connection:
         connection.execute(_AID, which)
         if connection.execute(_EXAMPLE, which).first() is None:

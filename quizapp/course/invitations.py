@@ -15,7 +15,7 @@ from sqlalchemy import (
     update,
 )
 
-from quizapp.course import audit, links, standing
+from quizapp.course import audit, links, mastery, standing
 from quizapp.course import tables as t
 from quizapp.course.accounts import Account, Newcomer, fill_placeholder
 from quizapp.course.courses import Course, Role, lock_course
@@ -129,6 +129,7 @@ def accept(db: Database, link: Link, account: Account) -> None:
         begun = select(t.attempt.c.set_id).filter_by(account_id=account.id).join(t.problem_set)
         for set_id in connection.scalars(begun.filter_by(course_id=place["course_id"])).all():
             standing.restate(connection, set_id, [account.id])  # under the place's extensions
+        mastery.credit_joining(connection, place["course_id"], [account.id])
 
 
 def _take(connection: Connection, link: Link) -> dict[str, int]:

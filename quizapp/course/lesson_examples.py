@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from functools import cache
 
 from quizapp.course.database import Database
-from quizapp.course.variants import graded_variants, is_among
-from quizapp.engine import bank
+from quizapp.course.met import Met, as_met, graded_variants, is_among
+from quizapp.engine import bank, lessons
 from quizapp.engine.lessons import Lesson
 from quizapp.engine.solution import Line, work_out
 from quizapp.engine.variant import Variant, draw
@@ -28,6 +28,13 @@ def example_for(db: Database, account_id: int, lesson: Lesson) -> Example | None
         if not is_among(example.variant, graded):
             return example
     return None
+
+
+@cache
+def in_lessons(problem_id: str) -> tuple[Met, ...]:
+    """The variants of a problem that anybody may have read, solved."""
+    seeds = (each.seed for each in lessons.entries().values() if each.example == problem_id)
+    return tuple(as_met(draw(bank.load(problem_id), seed)) for seed in seeds)
 
 
 @cache

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import BindParameter, Connection, Row, bindparam, insert, select, update
 
 from quizapp.course import tables as t
+from quizapp.course.accounts import take_turns
 from quizapp.course.courses import Role
 from quizapp.course.database import Database
 from quizapp.course.deadlines import Timing
@@ -74,13 +75,6 @@ _HELD = (
     .join_from(t.attempt, t.standing)
     .where(_THEIRS)
 )
-# On PostgreSQL, two right answers sent at once would otherwise each miss the other.
-_TAKE_TURNS = (
-    select(t.account.c.id)
-    .where(t.account.c.id.in_(_ACCOUNTS))
-    .order_by(t.account.c.id)
-    .with_for_update(key_share=True)
-)
 _RAISE = update(t.standing).where(
     t.standing.c.attempt_id == bindparam("attempt"), t.standing.c.item_id == bindparam("item")
 )
@@ -101,6 +95,7 @@ def goals_of(db: Database, set_id: int) -> Mapping[int, Goal]:
 
 def credit_practice(connection: Connection, account_id: int, at: datetime) -> None:
     """Call in the transaction of a try that masters a problem."""
+    take_turns(connection, [account_id])  # first, so as to see a set that is being published
     seats = connection.execute(_THEIR_SEATS, {"account": account_id})
     _credit(connection, [seat for seat in seats if not timing_of(seat).is_over(at)])
 
@@ -113,24 +108,18 @@ def credit_set(
     _credit(connection, connection.execute(seats, {"sets": [set_id]}).all())
 
 
-def catch_up(db: Database, set_ids: Sequence[int], account_id: int) -> None:
-    """Credits what a student mastered while they were not in the course."""
-    if not set_ids:
-        return
-    with db.read() as connection:
-        theirs = connection.execute(_THEIR_SEATS, {"account": account_id})
-        seats = [seat for seat in theirs if seat.set_id in set_ids]
-        behind = bool(seats and list(_gains(connection, seats)))
-    if behind:
-        with db.write() as connection:
-            _credit(connection, seats)
+def credit_joining(connection: Connection, course_id: int, account_ids: Collection[int]) -> None:
+    """Call in the transaction that brings students into a course, or back into it."""
+    if account_ids:
+        seats = _SEATS.where(t.problem_set.c.course_id == course_id, _WHO.in_(account_ids))
+        _credit(connection, connection.execute(seats).all())
 
 
 def _credit(connection: Connection, seats: Sequence[_Row]) -> None:
     """A seat is one student's timing on one set."""
     if not seats:
         return
-    connection.execute(_TAKE_TURNS, _ids(seats)).all()
+    take_turns(connection, _ids(seats)["accounts"])  # or changes made at once would miss each other
     if not (gains := list(_gains(connection, seats))):
         return
 

@@ -7,7 +7,7 @@ from datetime import datetime
 
 from sqlalchemy import Connection, bindparam, delete, update
 
-from quizapp.course import audit
+from quizapp.course import audit, mastery
 from quizapp.course import tables as t
 from quizapp.course.accounts import read_email
 from quizapp.course.courses import lock_course
@@ -118,6 +118,8 @@ def apply(connection: Connection, staff: Staff, changes: Sequence[Change], now: 
             for new in (change.new for change in changes)
         ],
     )
+    back = [each.new.account_id for each in changes if each.old.removed and not each.new.removed]
+    mastery.credit_joining(connection, staff.course.id, back)
     lapsed = [
         {"who": old.account_id}
         for old, new in ((change.old, change.new) for change in changes)

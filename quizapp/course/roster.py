@@ -7,6 +7,7 @@ from typing import Any
 from sqlalchemy import Connection, Row, bindparam, func, insert, select
 from sqlalchemy.exc import IntegrityError
 
+from quizapp.course import mastery
 from quizapp.course import tables as t
 from quizapp.course.accounts import Account, Newcomer, Rank, add_account
 from quizapp.course.courses import Course, Role, membership
@@ -98,6 +99,7 @@ def _enrol(
             joined_at=now,
         )
     )
+    mastery.credit_joining(connection, course.id, [account.id])
 
 
 def _student(row: Row[*tuple[Any, ...]]) -> Student:

@@ -2,17 +2,29 @@
 
 import secrets
 from collections.abc import Callable, Mapping, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
+from itertools import compress
 from typing import Any
 
 from sqlalchemy import Connection, bindparam, func, insert, select
 from sqlalchemy.exc import IntegrityError
 
 from quizapp.course import tables as t
-from quizapp.course.accounts import Account
+from quizapp.course.accounts import Account, take_turns
 from quizapp.course.courses import membership
 from quizapp.course.database import Database
 from quizapp.course.dealing import deal
+from quizapp.course.lesson_examples import in_lessons
+from quizapp.course.met import (
+    OF_PROBLEM,
+    Meeting,
+    Met,
+    ever_met,
+    graded_variants,
+    is_among,
+    lately_met,
+    matches,
+)
 from quizapp.course.refusals import NotFound, Refused
 from quizapp.course.revisions import Revision, current_revision, problem_of
 from quizapp.course.sets import Item, ProblemSet, get_set
@@ -20,29 +32,12 @@ from quizapp.course.timings import check_may_practise, timing_on
 from quizapp.course.work import Closed, own_work
 from quizapp.engine import bank
 from quizapp.engine.effort import MAX_WORK, Allowance
-from quizapp.engine.problem import Kind
 from quizapp.engine.variant import Variant, draw
 
 MAX_SEARCH = 50  # in search of a variant that the student has not met
-RECENT = 5  # variants of a problem that practice tries not to repeat
+FRESH_IN_MIND = timedelta(hours=1)  # a variant that is met again so soon shows no mastery
 
-Met = Sequence[Any]  # the givens and the key of a variant, as they are stored
-
-_OF_PROBLEM = (t.variant.c.account_id == bindparam("account")) & t.variant.c.revision_id.in_(
-    select(t.revision.c.id).where(t.revision.c.problem == bindparam("problem"))
-)
-_ISSUED = select(*t.variant.c["givens", "key"]).where(_OF_PROBLEM)
-_GRADED = _ISSUED.where(t.variant.c.item_id.is_not(None))
-_MET = _ISSUED.union_all(
-    select(*t.example.c["givens", "key"]).join_from(t.example, t.variant).where(_OF_PROBLEM)
-)
-_LATELY = (
-    _ISSUED.add_columns(*t.example.c["givens", "key"])
-    .outerjoin_from(t.variant, t.example)
-    .order_by(t.variant.c.id.desc())
-    .limit(RECENT)
-)
-_LAST_PRACTISED = select(func.max(t.variant.c.id)).where(_OF_PROBLEM, t.variant.c.item_id.is_(None))
+_LAST_PRACTISED = select(func.max(t.variant.c.id)).where(OF_PROBLEM, t.variant.c.item_id.is_(None))
 _DRAWN_SINCE = (
     select(t.variant.c.id)
     .where(t.variant.c.attempt_id == bindparam("attempt"), t.variant.c.item_id == bindparam("item"))
@@ -92,10 +87,10 @@ def _issue(
         issued: int | None = connection.scalar(_DRAWN_SINCE, ids)
         if issued is not None:
             return issued
-        met = connection.execute(_MET, {"account": student.id, "problem": item.problem}).all()
+        met = ever_met(connection, student.id, item.problem)
 
     # A student who has practised every variant that there is must still get one.
-    variant, _ = draw_unlike(db, item.revision, met, item.pinned)
+    variant, _ = draw_unlike(db, item.revision, [*met, *in_lessons(item.problem)], item.pinned)
     place = {"attempt_id": attempt_id, "item_id": item.id, "draw": number}
     try:
         with db.write() as connection:
@@ -130,40 +125,32 @@ def new_practice(
 ) -> int:
     """The id of a fresh practice variant, which is never one of their graded ones.
 
-    If it can be, it is also one that `suits`, and that they have not lately met.
+    If it can be, it is one that they have not met, and that `suits`. Failing that it is the one
+    met longest ago. One that still awaits its first try is given back, never issued twice.
     """
     check_may_practise(db, account.id, now)
     revision = current_revision(db, problem_id)
     graded = graded_variants(db, account.id, problem_id)
+    taught = [Meeting(met, now) for met in in_lessons(problem_id)]
     with db.read() as connection:
-        rows = connection.execute(_LATELY, {"account": account.id, "problem": problem_id}).all()
-    lately = [met for row in rows for met in (row[:2], row[2:]) if met[0] is not None]
+        lately = sorted(lately_met(connection, account.id, problem_id), key=lambda each: each.at)
 
-    def preferred(variant: Variant) -> bool:
-        return not is_among(variant, lately) and (suits is None or suits(variant))
+    def drawback(variant: Variant) -> int:
+        same = matches(variant, [each.met for each in lately + taught])
+        recency = max(compress(range(1, len(same) + 1), same), default=0)
+        return 2 * recency + bool(suits and not suits(variant))
 
-    variant, is_new = draw_unlike(db, revision, graded, {}, preferred)
+    variant, is_new = draw_unlike(db, revision, graded, {}, drawback)
     if not is_new:
         raise Refused("This problem has no variant to practise apart from your graded ones.")
     with db.write() as connection:
-        return _store(connection, account, revision, variant, now, {"draw": 1})
-
-
-def graded_variants(db: Database, account_id: int, problem_id: str) -> Sequence[Met]:
-    with db.read() as connection:
-        return connection.execute(_GRADED, {"account": account_id, "problem": problem_id}).all()
-
-
-def is_among(variant: Variant, met: Sequence[Met]) -> bool:
-    """To a student, other options or another story around the same answers change nothing."""
-    lists = {step.order for step in variant.problem.asked if step.options}
-
-    def facts(givens: Mapping[str, Any]) -> dict[str, Any]:
-        return {name: value for name, value in givens.items() if name not in lists}
-
-    own, own_key = facts(variant.given_json()), variant.key_json()
-    computed = any(step.kind in (Kind.NUMBER, Kind.FORMULA) for step in variant.problem.asked)
-    return any(facts(givens) == own or (computed and key == own_key) for givens, key in met)
+        take_turns(connection, [account.id])  # another tab may be drawing
+        meetings = lately_met(connection, account.id, problem_id) + taught
+        twins = list(compress(meetings, matches(variant, [each.met for each in meetings])))
+        if open_id := next((each.open_id for each in twins if each.open_id), None):
+            return open_id
+        repeat = any(now - each.at < FRESH_IN_MIND for each in twins)
+        return _store(connection, account, revision, variant, now, {"draw": 1, "repeat": repeat})
 
 
 def draw_unlike(
@@ -171,21 +158,19 @@ def draw_unlike(
     revision: Revision,
     met: Sequence[Met],
     pinned: Mapping[str, Any],
-    preferred: Callable[[Variant], bool] = lambda _: True,
+    drawback: Callable[[Variant], int] = lambda _: 0,
 ) -> tuple[Variant, bool]:
-    """A variant, and whether it differs from all those met."""
-    second_best = None
+    """The variant found with the least drawback, and whether it differs from all those met."""
+    found: dict[int, Variant] = {}
     problem = problem_of(db, revision)
     with Allowance("find a new variant", 2 * MAX_WORK) as allowance:
         for _ in range(MAX_SEARCH):
             variant = draw(problem, secrets.randbits(63), pinned)
             if not is_among(variant, met):
-                if preferred(variant):
-                    return variant, True
-                second_best = variant
-            if allowance.left < MAX_WORK:
+                found[drawback(variant)] = variant
+            if 0 in found or allowance.left < MAX_WORK:
                 break
-    return second_best or variant, second_best is not None
+    return (found[min(found)], True) if found else (variant, False)
 
 
 def _store(

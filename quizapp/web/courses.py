@@ -2,7 +2,7 @@
 
 from flask import Blueprint, flash, request
 
-from quizapp.course import copying, courses, mastery, seats, times, topics
+from quizapp.course import copying, courses, seats, times, topics
 from quizapp.course.courses import Course
 from quizapp.course.gradebook import report
 from quizapp.course.refusals import NotFound
@@ -39,7 +39,6 @@ def show(course_id: int) -> Reply:
         started, enrolled = seats.count_started(db(), staff(course_id, Right.MARK))
         values = {"sets": sets, "started": started, "enrolled": enrolled}
         return page("courses/teaching.html", course=course, now=now(), **values)
-    mastery.catch_up(db(), [each.id for each in sets if each.is_mastery], viewer().id)
     mine = report(db(), course, viewer().id, sets, now())
     return page("courses/studying.html", course=course, report=mine, now=now())
 

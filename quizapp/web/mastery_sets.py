@@ -52,7 +52,6 @@ def editor(by: Staff, existing: ProblemSet | None) -> Reply:
 
 def student_page(course: Course, problem_set: ProblemSet) -> Reply:
     student = viewer().id
-    mastery.catch_up(db(), [problem_set.id], student)
     (mine,) = report(db(), course, student, [problem_set], now()).sets
     timing = timing_on(db(), problem_set.id, student)
     return page(

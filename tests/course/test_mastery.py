@@ -1,13 +1,17 @@
 from dataclasses import replace
 from datetime import timedelta
 from decimal import Decimal
+from threading import Event
 
 import pytest
 
 from quizapp.course import (
     copying,
     editing,
+    enrolment,
     extensions,
+    invitations,
+    links,
     mastery,
     overrides,
     places,
@@ -157,7 +161,45 @@ def test_practice_while_out_of_the_course_counts_on_return(room):
     master(room, WALD)
     assert room.count(tables.attempt) == 0
     places.restore_student(room.db, room.staff(), ada(room), NOW)
-    mastery.catch_up(room.db, [room.set.id], room.student.id)
+    assert points(room) == 5
+
+
+@pytest.mark.parametrize("invited", [False, True])
+def test_practice_from_before_joining_is_in_the_gradebook_at_once(room, invited):
+    assign(room)
+    master(room, WALD)
+    room.course = copying.copy_course(room.db, room.staff(), "Next", "", 0, NOW)
+    [room.set] = (s for s in sets.list_sets(room.db, room.course, drafts=True) if s.is_mastery)
+    sets.publish(room.db, room.set, NOW)
+    if invited:
+        entries = [enrolment.Entry(1, name="Ada", email="ada@example.edu")]
+        plan = enrolment.plan_import(room.db, room.staff(), entries)
+        enrolment.import_roster(room.db, room.staff(), entries, plan.fingerprint, NOW)
+        [(_, token)] = invitations.invite_waiting(room.db, room.staff(), NOW)
+        invitations.accept(room.db, links.find_link(room.db, token, NOW), room.student)
+    else:
+        roster.join(room.db, room.course, room.student, "", NOW)
+    assert points(room) == 5
+
+
+def test_a_problem_mastered_as_the_set_is_published_counts(room, monkeypatch):
+    assign(room, published=False)
+    practise(room, WALD)
+    last = own_work(room.db, room.student, new_practice(room.db, room.student, WALD, NOW))
+    credit_set, credited, sent = mastery.credit_set, Event(), Event()
+
+    def linger(*arguments):
+        credit_set(*arguments)
+        credited.set()
+        sent.wait(1)  # in vain, if the answer waits its turn
+
+    def answer():
+        credited.wait(30)
+        submit(room.db, room.student, last.id, right(last), NOW)
+        sent.set()
+
+    monkeypatch.setattr(mastery, "credit_set", linger)
+    race(lambda n: answer() if n else sets.publish(room.db, room.set, NOW), 2)
     assert points(room) == 5
 
 

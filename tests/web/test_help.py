@@ -9,6 +9,7 @@ import pytest
 from sqlalchemy import select, update
 
 from quizapp.course import hints, tables, variants
+from quizapp.course.met import is_among
 from quizapp.course.policy import Reveal
 from quizapp.course.work import own_work
 from quizapp.engine import bank, display
@@ -138,7 +139,7 @@ def test_same_question_with_its_options_reordered_is_the_same_variant():
     variant, order = draw(problem, 1), problem.asked[0].order
     backwards = " ".join(reversed(variant.given[order].split()))
     other = Variant(problem, {**variant.given, order: backwards})
-    assert variants.is_among(other, [(variant.given_json(), variant.key_json())])
+    assert is_among(other, [(variant.given_json(), variant.key_json())])
 
 
 def test_instructors_own_problem_has_no_example(student, room):

@@ -1,7 +1,7 @@
 """Adds the first try at a practice variant to the student's skills and habits."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import datetime
 from typing import Any
 
@@ -45,11 +45,15 @@ def note_first_try(connection: Connection, work: Work, marking: Marking, at: dat
     # Adding or touching the row locks it, so one student's tries are noted one at a time.
     blank = {"account_id": work.account_id, "problem": problem, **asdict(Skill(at, at))}
     before = Skill(*connection.execute(_LOCK_SKILL[database], blank).one())
-    skill = before.after(clean=unaided and right == marking.steps.keys(), at=at)
+    clean = unaided and right == marking.steps.keys()
+    if clean and work.repeat:
+        skill = replace(before, last_at=at, misses=0)
+    else:
+        skill = before.after(clean=clean, at=at)
     connection.execute(_SET_SKILL, {"account": work.account_id, "of": problem, **asdict(skill)})
 
     made = {mark.mistake for mark in marking.steps.values() if mark.mistake}
-    exposed = exposed_by_variant(work.variant) if unaided else {}
+    exposed = exposed_by_variant(work.variant) if unaided and not work.repeat else {}
     avoided = {mistake for mistake, steps in exposed.items() if steps <= right} - made
     for statement, mistakes, values in (
         (_MADE, made, {"times": 1, "made_at": at, "made_in": problem, "of": problem}),

@@ -68,6 +68,8 @@ variant = Table(
     Column("solved", Boolean, nullable=False),
     # A hint or a worked example was taken before the first try, so it shows no mastery.
     Column("aided", Boolean, nullable=False, server_default=false()),
+    # A practice variant whose answers they had only just met, so a right try shows nothing.
+    Column("repeat", Boolean, nullable=False, server_default=false()),
     Column("hints", JSON(none_as_null=True)),  # the steps whose hints were taken
     Column("why", Text),  # the line that says why guided practice picked it
     Column("solution_seen_at", Instant),
@@ -88,6 +90,7 @@ example = Table(
     Column("revision_id", ForeignKey("revision.id"), nullable=False),
     Column("givens", JSON, nullable=False),
     Column("key", JSON, nullable=False),
+    Column("taken_at", Instant, nullable=False),
 )
 
 # Never updated.
