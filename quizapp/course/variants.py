@@ -38,6 +38,11 @@ MAX_SEARCH = 50  # in search of a variant that the student has not met
 FRESH_IN_MIND = timedelta(hours=1)  # a variant that is met again so soon shows no mastery
 
 _LAST_PRACTISED = select(func.max(t.variant.c.id)).where(OF_PROBLEM, t.variant.c.item_id.is_(None))
+_UNFINISHED = select(t.variant.c.id).where(
+    t.variant.c.id == _LAST_PRACTISED.correlate(None).scalar_subquery(),
+    ~t.variant.c.solved,
+    t.variant.c.solution_seen_at.is_(None),
+)
 _DRAWN_SINCE = (
     select(t.variant.c.id)
     .where(t.variant.c.attempt_id == bindparam("attempt"), t.variant.c.item_id == bindparam("item"))
@@ -105,14 +110,12 @@ def _issue(
 
 
 def resume_practice(db: Database, account: Account, problem_id: str, now: datetime) -> int:
-    """The id of their latest practice variant of a problem, or of a first one."""
+    """The id of their latest practice variant of a problem if unfinished, or of a fresh one."""
     check_may_practise(db, account.id, now)
     last: int | None = None
     if problem_id in bank.entries():
         with db.read() as connection:
-            last = connection.scalar(
-                _LAST_PRACTISED, {"account": account.id, "problem": problem_id}
-            )
+            last = connection.scalar(_UNFINISHED, {"account": account.id, "problem": problem_id})
     return last or new_practice(db, account, problem_id, now)
 
 

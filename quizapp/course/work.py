@@ -120,6 +120,7 @@ class Work:
     solution_seen: bool
     draft: Draft | None
     hints: Sequence[str]  # the steps whose hints were taken
+    aided: bool  # a hint or a worked example came before the first try
     repeat: bool  # of a variant that they had only just met
     why: str | None  # guided practice picked it
     running: Sequence[AttemptRunning] = ()  # their timed attempts at other sets
@@ -240,7 +241,7 @@ _WORK = with_timing(
     select(
         *t.variant.c["id", "account_id", "revision_id", "item_id", "draw", "regrades", "givens"],
         *t.variant.c["tries_used", "best_score", "solved", "solution_seen_at", "draft", "draft_at"],
-        *t.variant.c["hints", "repeat", "why"],
+        *t.variant.c["hints", "aided", "repeat", "why"],
         may_be_timed(t.variant.c.account_id, t.variant.c.attempt_id).label("may_be_timed"),
         t.revision.c.hash,
         *t.item.c["set_id", "hundredths", "voided", "removed"],
@@ -378,6 +379,7 @@ def _load(
         solution_seen=row.solution_seen_at is not None,
         draft=Draft(row.draft, row.draft_at) if row.draft else None,
         hints=row.hints or (),
+        aided=row.aided,
         repeat=row.repeat,
         why=row.why,
         running=[each for each in running if each.set_id != row.set_id],

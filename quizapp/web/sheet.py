@@ -131,7 +131,7 @@ class Sheet:
     def label(self, question: display.Question, mark: Mark) -> Label:
         match mark.verdict:
             case Verdict.UNREADABLE:
-                return Label("warn", "?", "Could not be read")
+                return Label("warn", "?", "Check what you typed")
             case Verdict.BLANK:
                 return Label("plain", "–", "Not answered", explained=False)
             case Verdict.PENDING:

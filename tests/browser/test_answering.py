@@ -124,3 +124,19 @@ def test_hints_and_saving_work_without_javascript(site, browser):
     expect(page.locator("#answer-w-echo")).to_have_text("Read as 0.125")
     press(page, "Submit answers")
     expect(page.get_by_text("Try 1 scored")).to_be_visible()
+
+
+def test_submitting_with_no_connection_keeps_the_page(site, browser):
+    _, url = site
+    page = practise(browser.new_page(base_url=url))
+    page.fill("#answer-w", "1.25")
+    page.context.set_offline(True)
+    press(page, "Submit answers")
+    expect(page.locator("#send-trouble")).to_contain_text("Nothing was sent")
+    expect(page.locator("#answer-w")).to_have_value("1.25")
+
+    # With no network, a browser says that it is offline even to a site on its own machine.
+    page.context.set_offline(False)
+    page.evaluate("() => { Object.defineProperty(navigator, 'onLine', { value: false }); }")
+    press(page, "Submit answers")
+    expect(page.locator("#result")).to_contain_text("Try 1 scored")

@@ -3,6 +3,7 @@ from datetime import timedelta
 import pytest
 
 from quizapp.course import places, roster, sign_ins, tables
+from quizapp.course.work import own_work
 from quizapp.engine import bank, display
 from tests.course.classroom import NOW, PASSWORD, flipped, right, wrong
 from tests.web.visitor import Visitor, boxes
@@ -132,4 +133,23 @@ def test_every_problem_can_be_practised_through_to_its_solution(student):
         page = student.press("Show the solution")
         assert "Worked solution" in page.text and SUBMIT not in page.text
         assert student.press("Try another like this").path != first.path
-    assert "Read the solution" in student.get("/history").text
+    assert "Solution opened" in student.get("/history").text
+
+
+def test_choosing_a_problem_resumes_it_only_until_it_is_finished(student, room):
+    first = student.get("/practice/t-test").path
+    assert student.get("/practice/t-test").path == first
+    student.press("Show the solution")
+    second = student.get("/practice/t-test").path
+    assert second != first
+    work = own_work(room.db, room.student, int(second.rpartition("/")[2]), NOW)
+    assert "that counts towards mastery" in student.press(SUBMIT, boxes(right(work))).text
+    assert student.get("/practice/t-test").path not in (first, second)
+
+
+def test_practice_after_a_worked_example_is_not_said_to_count(student, room):
+    path = student.get("/practice/t-test").path
+    student.press("Show me a worked example", {"then": "example"})
+    assert not student.get(path).html.find(id="aided").has_attr("hidden")
+    work = own_work(room.db, room.student, int(path.rpartition("/")[2]), NOW)
+    assert "Only a first try without help" in student.press(SUBMIT, boxes(right(work))).text

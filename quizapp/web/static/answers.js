@@ -62,6 +62,7 @@ addEventListener("DOMContentLoaded", () => {
   let waiting = null;
   let waitingSince = null;
   let refused = false;
+  let unreachable = false;
   let pressed = null;
   const flagUnsaved = () => form.toggleAttribute("data-unsaved", typed() !== saved);
 
@@ -72,6 +73,7 @@ addEventListener("DOMContentLoaded", () => {
       const verdict = document.getElementById(`${box.id}-verdict`);
       // A verdict says how its own answer was read. One of "unreadable" goes once that is changed.
       const judged = verdict && box.value === box.defaultValue;
+      verdict?.classList.toggle("earlier", !judged);
       if (verdict?.hasAttribute("data-unreadable")) {
         verdict.hidden = !judged;
         box.ariaInvalid = String(judged);
@@ -103,13 +105,15 @@ addEventListener("DOMContentLoaded", () => {
     let trouble = "";
     try {
       const reply = await post(form.dataset.draft, new FormData(form), now.length < 7000);
+      if (unreachable) say("send-trouble", "");
+      unreachable = false;
       if (reply.ok) {
         const { unreadable, echoes } = await reply.json();
         if (sending === now) saved = now;
         if (typed() === now) {
           forget();
           echo(echoes);
-          say("saving", unreadable.length ? `Saved, but ${unreadable.map(letter).join(", ")} cannot be read` : "Saved, not submitted");
+          say("saving", unreadable.length ? `Saved, but check ${unreadable.map(letter).join(", ")}` : "Saved, not submitted");
         }
       } else if (reply.status === 409 && reply.headers.get("Content-Type") === "application/json") {
         trouble = `Your latest changes were not counted. ${(await reply.json()).closed}`;
@@ -122,6 +126,7 @@ addEventListener("DOMContentLoaded", () => {
         throw new Error(reply.statusText);
       }
     } catch {
+      unreachable = true;
       trouble = `Not saved: the site cannot be reached. ${here}`;
     }
     if (sending !== now) return;
@@ -163,6 +168,22 @@ addEventListener("DOMContentLoaded", () => {
     event.stopPropagation();
   }
   document.addEventListener("submit", waitForSave, { capture: true });
+  // Sending a form with no connection would swap the page for the browser's error. A browser that
+  // says it is offline may still reach a local site, so the site is asked before anything is held.
+  let reached = false;
+  async function holdIfOffline(event) {
+    if (reached || event.defaultPrevented || secondsLeft <= 10 || (navigator.onLine && !unreachable)) return;
+    event.preventDefault();
+    event.stopPropagation();
+    const icon = document.querySelector("link[rel=icon]").href;
+    const reply = await fetch(icon, { method: "HEAD", cache: "no-store", signal: AbortSignal.timeout(4000) }).catch(() => null);
+    if (!reply) return say("send-trouble", "Nothing was sent: there is no connection. Your answers are still here, so try again when it is back.");
+    reached = true;
+    event.target.requestSubmit(event.submitter);
+    reached = false;
+  }
+  document.addEventListener("submit", holdIfOffline, { capture: true });
+  addEventListener("online", () => say("send-trouble", ""));
   // The form itself now carries the answers.
   form.addEventListener("submit", () => {
     stopWaiting();
@@ -188,10 +209,12 @@ addEventListener("DOMContentLoaded", () => {
       event.preventDefault();
       const fields = { csrf_token: form.elements.csrf_token.value, step: button.value.slice("hint-".length) };
       const reply = await post(form.dataset.hint, fields).catch(() => null);
-      if (!reply) return say("hint-trouble", "The hint could not be fetched: the site cannot be reached.");
+      if (!reply) return say("send-trouble", "The hint could not be fetched: the site cannot be reached.");
       if (!reply.ok) return form.requestSubmit(button);
       button.outerHTML = (await reply.json()).html;
-      say("hint-trouble", "");
+      say("send-trouble", "");
+      document.getElementById("unaided")?.setAttribute("hidden", "");
+      document.getElementById("aided")?.removeAttribute("hidden");
       document.getElementById(button.value).focus();
     });
   }
