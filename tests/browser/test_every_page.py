@@ -61,10 +61,10 @@ def test_each_page_passes_axe_and_fits_a_phone(site, room, browser, role):
     page.on("request", lambda request: fetched.append(request.url))
     for endpoint in endpoints_for(role):
         target = address + url(app, endpoint, ids)
-        if page.request.get(target).headers["content-type"].startswith("text/html"):
+        if page.request.get(target).body().lstrip().startswith(b"<!doctype html>"):
             page.goto(target)
             inspect(page)
-    assert fetched and all(each.startswith(address) for each in fetched)
+    assert len(fetched) > 3 and all(each.startswith(address) for each in fetched)
 
 
 def test_the_calculator_finds_an_area_and_a_quantile(site, room, browser):
