@@ -1,0 +1,1 @@
+"""Links to learning management systems: their registrations, courses and people."""
