@@ -72,6 +72,7 @@ def test_instructor_sets_work_and_a_student_answers_on_a_phone(browser, first_li
 
     follow(student, "Practice")
     inspect(student)
+    student.click("summary:has-text('Maximum likelihood')")
     student.click("a[href$='/normal-mle']")
     press(student, "Show the solution")
     student.get_by_text("Get the data").click()
@@ -95,6 +96,7 @@ def test_answering_works_without_javascript(browser, first_link):
     page.goto(first_link)
     sign_up(page, "Tess Teacher", "Create account")
     follow(page, "Practice")
+    page.click("summary:has-text('p-values')")
     page.click("a[href$='/t-test']")
     x = data_shown(page)
     page.get_by_label("Sample mean").fill(f"{statistics.mean(x):.4f}")
