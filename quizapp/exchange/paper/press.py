@@ -1,0 +1,75 @@
+"""Runs typst. Its source is the fixed files beside this one, and all else reaches it as JSON."""
+
+import io
+import json
+from collections.abc import Sequence
+from importlib.resources import files
+from importlib.util import find_spec
+from tempfile import TemporaryDirectory
+
+from quizapp.errors import QuizappError
+from quizapp.exchange.paper.papers import PageSize, Paper, Pdfs, Progress
+
+# Typst holds a whole document in memory, so a long run is set in batches and then joined.
+PROBLEMS_IN_A_BATCH = 50
+
+_BOOKLETS = ("papers", "keys", "solutions")
+
+
+def require_typesetter() -> None:
+    if not (find_spec("typst") and find_spec("pypdf")):
+        raise QuizappError("PDF needs the `pdf` extra: pip install 'quizapp[pdf]'")
+
+
+def typeset(
+    title: str,
+    papers: Sequence[Paper],
+    *,
+    subtitle: str = "",
+    instructions: str = "",
+    size: PageSize = PageSize.A4,
+    progress: Progress = lambda done, total: None,
+) -> Pdfs:
+    """The papers, their keys and their solutions. The texts given here are plain, not Markdown."""
+    require_typesetter()
+    import pypdf
+    import typst
+
+    from quizapp.exchange.paper import booklets
+
+    if not papers or not all(paper.problems for paper in papers):
+        raise QuizappError("There is nothing to typeset: a paper needs at least one problem.")
+
+    front = booklets.front(title, subtitle, instructions, size)
+    joined = {booklet: pypdf.PdfWriter() for booklet in _BOOKLETS}
+    each = max(PROBLEMS_IN_A_BATCH // len(papers[0].problems), 1)
+    done, total = 0, len(papers) * len(_BOOKLETS)
+    progress(done, total)
+
+    with TemporaryDirectory() as empty:  # as typst's root, so that it has no file to read
+        compiler, source = typst.Compiler(root=empty), _source()
+        for start in range(0, len(papers), each):
+            batch = [booklets.contents(paper) for paper in papers[start : start + each]]
+            for booklet, writer in joined.items():
+                job = {**front, "booklet": booklet, "papers": [one[booklet] for one in batch]}
+                inputs = {"job": json.dumps(job)}
+                try:
+                    pdf = compiler.compile(source, sys_inputs=inputs, root=empty, pdf_tags=False)
+                except typst.TypstError as error:
+                    raise QuizappError(f"Cannot typeset the {booklet}: {error.message}") from error
+                assert isinstance(pdf, bytes)
+                writer.append(io.BytesIO(pdf))
+                done += len(batch)
+                progress(done, total)
+
+    finished = {}
+    for booklet, writer in joined.items():
+        writer.add_metadata({"/Title": f"{front['title']}: {booklet}"})
+        writer.write(file := io.BytesIO())
+        finished[booklet] = file.getvalue()
+    return Pdfs(**finished)
+
+
+def _source() -> bytes:
+    folder = files("quizapp.exchange.paper")
+    return b"\n".join((folder / name).read_bytes() for name in ("nodes.typ", "booklets.typ"))
