@@ -103,47 +103,57 @@ def note_mailings(db: Database, course: Course, states: Mapping[int, str], now: 
 def accept_as_newcomer(db: Database, link: Link, person: Newcomer) -> Account:
     """If that is refused, the link stays good."""
     with db.write() as connection:
-        place = _take(connection, link)
-        return fill_placeholder(connection, place["account_id"], person)
+        course, placeholder = _spend(connection, link)
+        _end_wait(connection, course, placeholder)
+        return fill_placeholder(connection, placeholder, person)
 
 
 def accept(db: Database, link: Link, account: Account) -> None:
-    """Gives the place to an account. If that had joined by code, it keeps its work."""
     with db.write() as connection:
-        place = _take(connection, link)
-        theirs = {"course_id": place["course_id"], "account_id": account.id}
-        member = connection.execute(select(t.membership).filter_by(**theirs)).first()
-        if member and member.role != Role.STUDENT and member.removed_at is None:
-            raise Refused("You are on this course’s staff. The link still works for its student.")
-        if member and member.rostered and member.removed_at is None:
-            raise Refused(
-                "You already have your own place in this course. This is somebody else’s."
-            )
-        if member:
-            held = connection.execute(
-                delete(t.membership).filter_by(**place).returning(*t.membership.c[tuple(DETAILS)])
-            ).one()
-            details = {**held._asdict(), "rostered": True, "role": Role.STUDENT, "removed_at": None}
-            connection.execute(update(t.membership).filter_by(**theirs).values(details))
-        _hand_over(connection, place["account_id"], account.id)
-        begun = select(t.attempt.c.set_id).filter_by(account_id=account.id).join(t.problem_set)
-        for set_id in connection.scalars(begun.filter_by(course_id=place["course_id"])).all():
-            standing.restate(connection, set_id, [account.id])  # under the place's extensions
-        mastery.credit_joining(connection, place["course_id"], [account.id])
+        give_place(connection, *_spend(connection, link), account)
 
 
-def _take(connection: Connection, link: Link) -> dict[str, int]:
-    """Ends the place's wait, and with it all of its links."""
+def give_place(connection: Connection, course: Course, placeholder: int, account: Account) -> None:
+    """Gives a waiting place to an account. If that had joined by code, it keeps its work.
+
+    The caller has locked the course, and undoes the transaction if this is refused.
+    """
+    _end_wait(connection, course, placeholder)
+    place = {"course_id": course.id, "account_id": placeholder}
+    theirs = {"course_id": course.id, "account_id": account.id}
+    member = connection.execute(select(t.membership).filter_by(**theirs)).first()
+    if member and member.role != Role.STUDENT and member.removed_at is None:
+        raise Refused("You are on this course’s staff. The link still works for its student.")
+    if member and member.rostered and member.removed_at is None:
+        raise Refused("You already have your own place in this course. This is somebody else’s.")
+    if member:
+        held = connection.execute(
+            delete(t.membership).filter_by(**place).returning(*t.membership.c[tuple(DETAILS)])
+        ).one()
+        details = {**held._asdict(), "rostered": True, "role": Role.STUDENT, "removed_at": None}
+        connection.execute(update(t.membership).filter_by(**theirs).values(details))
+    _hand_over(connection, placeholder, account.id)
+    begun = select(t.attempt.c.set_id).filter_by(account_id=account.id).join(t.problem_set)
+    for set_id in connection.scalars(begun.filter_by(course_id=course.id)).all():
+        standing.restate(connection, set_id, [account.id])  # under the place's extensions
+    mastery.credit_joining(connection, course.id, [account.id])
+
+
+def _spend(connection: Connection, link: Link) -> tuple[Course, int]:
     if link.account is None or link.course is None:
         raise NotFound
-    place = {"course_id": link.course.id, "account_id": link.account.id}
     lock_course(connection, link.course)
     links.spend(connection, link, Purpose.STUDENT)
+    return link.course, link.account.id
+
+
+def _end_wait(connection: Connection, course: Course, placeholder: int) -> None:
+    """Ends the place's wait, and with it all of its links."""
+    place = {"course_id": course.id, "account_id": placeholder}
     waiting = update(t.membership).filter_by(**place, waiting=True, removed_at=None)
     if not connection.execute(waiting.values(waiting=False, mailing=None, mailed_at=None)).rowcount:
         raise NotFound(links.SPENT)
-    connection.execute(delete(t.link).filter_by(account_id=link.account.id))
-    return place
+    connection.execute(delete(t.link).filter_by(account_id=placeholder))
 
 
 def _hand_over(connection: Connection, placeholder: int, account_id: int) -> None:
