@@ -35,6 +35,8 @@ def start(
 ) -> None:
     """Starts any clock. Starting again changes nothing."""
     timing = timing_on(db, problem_set.id, student.id)
+    if timing.on_paper:
+        raise Refused("This set is answered on paper.")
     if not timing.has_opened(now):
         raise Refused("This set has not opened yet.")
     if timing.attempt_id is None:
@@ -110,6 +112,8 @@ def reopen(
     """Lets one student carry on, with the tries that they have left and no late penalty."""
     student = their_student(db, staff, account_id)
     timing = timing_on(db, problem_set.id, account_id)
+    if timing.on_paper:
+        raise Refused(f"{student.name} answers this set on paper, so it cannot be reopened.")
     if timing.attempt_id is None:
         raise Refused(f"{student.name} has not started this set. Give an extension instead.")
     if until <= now:

@@ -56,6 +56,7 @@ class Timing:
     finished_at: datetime | None = None
     timed_out: bool = False
     longest_percent: int | None = None  # the largest accommodation in the class
+    paper_number: int | None = None  # once staff have typed in their paper
 
     @cached_property
     def deadline(self) -> Deadline:
@@ -71,12 +72,20 @@ class Timing:
         return time_allowed(minutes, self.time_percent, self.extra_minutes) if minutes else None
 
     @property
+    def on_paper(self) -> bool:
+        """Whether they cannot answer online."""
+        return self.policy.on_paper or self.paper_number is not None
+
+    @property
     def needs_start(self) -> bool:
+        if self.on_paper:
+            return self.paper_number is None
         return self.attempt_id is None and bool(self.policy.minutes or self.policy.access_code)
 
     @property
     def handed_in(self) -> bool:
-        return self.finished_at is not None and not self.timed_out
+        finished = self.finished_at is not None and not self.timed_out
+        return finished or self.paper_number is not None
 
     def has_opened(self, now: datetime) -> bool:
         return self.policy.opens_at is None or now >= self.policy.opens_at

@@ -39,6 +39,11 @@ def deal(db: Database, problem_set: ProblemSet, account_id: int, now: datetime) 
     return _in_order(problem_set, held)
 
 
+def hand(problem_set: ProblemSet) -> list[Item]:
+    """A fresh deal that is nobody's yet, as for a printed paper."""
+    return _in_order(problem_set, _positions(problem_set, {}))
+
+
 def _held(connection: Connection, ids: Mapping[str, int]) -> dict[int, int]:
     return {row.item_id: row.position for row in connection.execute(_HELD, ids)}
 

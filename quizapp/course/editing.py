@@ -46,6 +46,11 @@ def edit_set(
                 "Copy the set instead.",
                 "minutes",
             )
+        if policy.on_paper and not old.policy.on_paper and sets.was_opened_online(connection, old):
+            raise Refused(
+                "Students have opened this set online, so it cannot be on paper only. "
+                "Copy the set instead."
+            )
         _fit_pools(connection, old, points)
         _place_items(connection, old, points, revisions)
         if policy != old.policy or points.keys() != {item.problem for item in old.items}:
@@ -139,6 +144,8 @@ def _require_unopened(connection: Connection, problem_set: ProblemSet) -> None:
     connection.execute(select(t.problem_set.c.id).filter_by(id=problem_set.id).with_for_update())
     if sets.was_opened(connection, problem_set):
         raise Refused("Students have been dealt their problems, so the pools can no longer change.")
+    if connection.scalar(select(t.paper.c.number).filter_by(set_id=problem_set.id).limit(1)):
+        raise Refused("Papers have been made from this set. Discard them to change its pools.")
 
 
 def _fit_pools(connection: Connection, old: ProblemSet, points: Mapping[str, Decimal]) -> None:

@@ -43,6 +43,7 @@ class Policy:
     open_book: bool = False  # lessons, labs and worked examples stay open in a timed attempt
     shuffle: bool = False
     access_code: str = ""
+    on_paper: bool = False  # nobody can answer online
     release_at: datetime | None = None  # holds back what would be revealed on closing
     # Only in a mastery set: how much of a topic must be mastered in practice for its full points.
     mastery_percent: int | None = None

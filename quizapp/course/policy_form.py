@@ -60,6 +60,7 @@ def read_policy(form: Mapping[str, str], zone: str) -> Policy:
         calculator=bool(form.get("calculator")),
         open_book=bool(form.get("open_book")),
         shuffle=bool(form.get("shuffle")),
+        on_paper=bool(form.get("on_paper")),
         access_code=tidy(form.get("access_code", ""), "access_code", required=False),
     )
     _check_times(policy)
@@ -111,6 +112,7 @@ def describe(policy: Policy, zone: str) -> dict[str, str]:
     if policy.mastery_percent:
         return {**dates, "Full points": f"for {policy.mastery_percent}% of a topic's problems"}
     return {
+        "Answered": "on paper only" if policy.on_paper else "online",
         "Opens": when(policy.opens_at, "when published"),
         **dates,
         "Time limit": f"{policy.minutes} min" if policy.minutes else "none",

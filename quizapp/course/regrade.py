@@ -9,7 +9,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, bindparam, insert, select, update
 
-from quizapp.course import audit, grading, standing, written
+from quizapp.course import audit, grading, papers, standing, written
 from quizapp.course import tables as t
 from quizapp.course.database import Database
 from quizapp.course.judging import judge, seen, with_voided
@@ -83,6 +83,8 @@ def to_revision(db: Database, problem_set: ProblemSet, item: Item, revision: Rev
             draw(problem, 0, item.pinned)
         except ProblemError as error:
             raise Refused(f"This version cannot be drawn for this set: {error}.") from None
+        for printed in papers.variants_of(db, item):
+            refit(printed, problem)
     asked = {step.name for step in problem.asked}
     return Change(problem_set, item, revision, tuple(s for s in item.voided if s in asked))
 

@@ -68,9 +68,8 @@ def seats(db: Database, staff: Staff, problem_set: ProblemSet, now: datetime) ->
         )
         if (row := attempt_of.get(id)) is None:
             return Seat(student, State.NOT_STARTED, Timing(*terms))
-        timing = Timing(
-            *terms, row.id, row.started_at, row.reopened_until, row.finished_at, row.timed_out
-        )
+        progress = row.id, row.started_at, row.reopened_until, row.finished_at, row.timed_out
+        timing = Timing(*terms, *progress, paper_number=row.paper_number)
         working = State.REOPENED if row.reopened_until else State.WORKING
         return Seat(student, State.FINISHED if timing.is_over(now) else working, timing)
 

@@ -177,7 +177,8 @@ def publish(db: Database, problem_set: ProblemSet, now: datetime, by: Staff | No
         if not item.topic:
             check_pins(problem_of(db, item.revision), item.pinned)
     with db.write() as connection:
-        if problem_set.policy.has_ended(now) and not was_opened(connection, problem_set):
+        is_over = problem_set.policy.has_ended(now) and not problem_set.policy.on_paper
+        if is_over and not was_opened(connection, problem_set):
             raise Refused("The due date has passed, so nobody could answer. Change it first.")
         _set_published(connection, problem_set, True, now, by)
         mastery.credit_set(connection, problem_set.id)
@@ -209,6 +210,11 @@ def delete_set(db: Database, staff: Staff, problem_set: ProblemSet, now: datetim
 def was_opened(connection: Connection, problem_set: ProblemSet) -> bool:
     attempts = select(t.attempt.c.id).filter_by(set_id=problem_set.id).limit(1)
     return connection.scalar(attempts) is not None
+
+
+def was_opened_online(connection: Connection, problem_set: ProblemSet) -> bool:
+    attempts = select(t.attempt.c.id).filter_by(set_id=problem_set.id, paper_number=None)
+    return connection.scalar(attempts.limit(1)) is not None
 
 
 def _set_published(

@@ -26,11 +26,13 @@ class Sent(NamedTuple):
     late: bool
     blind: bool
     pending: bool
+    on_paper: bool = False
 
     @classmethod
     def of(cls, row: _Row) -> "Sent":
         """From a submission joined to its grade."""
-        return cls(row.variant_id, row.score, row.submitted_at, row.late, row.blind, row.pending)
+        how = row.late, row.blind, row.pending, row.on_paper
+        return cls(row.variant_id, row.score, row.submitted_at, *how)
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,7 @@ def sum_up(sent: Sequence[Sent], timing: Timing) -> Summary:
     flawless, pending = set(), False
     for each, following in zip(sent, (*sent[1:], None), strict=False):
         if not is_replaced(each, following):
-            kept = max(100 - policy.penalty_percent * tries, 0)
+            kept = 100 if each.on_paper else max(100 - policy.penalty_percent * tries, 0)
             credit = policy.late_percent if each.late and timing.is_late(each.at) else 100
             score = (each.score * kept * credit + 5000) // 10_000
             best[each.variant_id] = max(best[each.variant_id], score)
@@ -84,7 +86,7 @@ class _Worked:
 _SENT = (
     select(
         *t.variant.c["attempt_id", "item_id", "best_score", "solved"],
-        *t.submission.c["id", "variant_id", "submitted_at", "late", "blind"],
+        *t.submission.c["id", "variant_id", "submitted_at", "late", "blind", "on_paper"],
         *t.grade.c["score", "pending"],
     )
     .select_from(t.attempt)

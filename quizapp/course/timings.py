@@ -55,6 +55,7 @@ def with_timing(query: Query, account_id: ColumnElement[int]) -> Query:
             _LONGEST.scalar_subquery().label("longest_percent"),
             t.attempt.c.id.label("attempt_id"),
             *t.attempt.c["started_at", "reopened_until", "finished_at", "timed_out"],
+            t.attempt.c.paper_number,
         )
         .outerjoin(t.extension, extended)
         .outerjoin(t.accommodation, accommodated)
@@ -73,6 +74,7 @@ def timing_of(row: Row[*tuple[Any, ...]]) -> Timing:
         row.finished_at,
         bool(row.timed_out),
         row.longest_percent,
+        row.paper_number,
     )
 
 

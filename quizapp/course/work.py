@@ -37,6 +37,7 @@ class Closed(Enum):
 
     WITHDRAWN = "This problem is not part of a published set at present."
     NOT_OPEN = "This set has not opened yet."
+    ON_PAPER = "This set is answered on paper."
     SOLVED = "There is nothing left to correct, so this problem is finished."
     SOLUTION_SEEN = "You have opened the solution, so this variant is finished."
     HANDED_IN = "You have finished this set."
@@ -57,6 +58,7 @@ class Try:
     late: bool = False  # under the student's present deadline
     automatic: bool = False
     blind: bool = False
+    on_paper: bool = False
 
 
 @dataclass(frozen=True)
@@ -185,6 +187,8 @@ class Work:
             return Closed.WITHDRAWN
         if task and not task.timing.has_opened(now):
             return Closed.NOT_OPEN
+        if task and task.timing.on_paper:
+            return Closed.ON_PAPER
         if self._known_solved(now):
             return Closed.SOLVED
         if self.solution_seen:
@@ -359,6 +363,7 @@ def _load(
             late=bool(each.late and task and task.timing.is_late(each.submitted_at)),
             automatic=each.automatic,
             blind=each.blind,
+            on_paper=each.on_paper,
         )
         for each in graded.values()
         if each.variant_id == row.id

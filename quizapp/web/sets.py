@@ -153,7 +153,8 @@ def _editor(by: Staff, existing: ProblemSet | None) -> Reply:
         form, chosen = request.form.to_dict(), request.form.getlist("problems")
         if preset:
             rules = as_typed(preset, course.zone).items()
-            form |= {k: v for k, v in rules if not k.endswith(("_date", "_time", "access_code"))}
+            kept = "_date", "_time", "access_code", "on_paper"
+            form |= {k: v for k, v in rules if not k.endswith(kept)}
         else:
             with showing_refusal():
                 saved = set_form.save(by, existing, read_policy(request.form, course.zone), chosen)

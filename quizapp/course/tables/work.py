@@ -25,6 +25,7 @@ attempt = Table(
     Column("finished_at", Instant),
     Column("timed_out", Boolean, nullable=False, default=False),  # so more time resumes it
     Column("reopened_until", Instant),
+    Column("paper_number", Integer),  # of the paper whose answers staff typed in
     UniqueConstraint("set_id", "account_id"),
     Index(None, "account_id"),
 )
@@ -106,6 +107,7 @@ submission = Table(
     Column("late", Boolean, nullable=False, default=False),
     Column("blind", Boolean, nullable=False, default=False),  # while verdicts were hidden
     Column("automatic", Boolean, nullable=False, default=False),  # a draft, taken at closing
+    Column("on_paper", Boolean, nullable=False, server_default=false()),  # typed in by staff
     UniqueConstraint("variant_id", "try_number"),
 )
 

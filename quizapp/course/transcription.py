@@ -1,0 +1,54 @@
+"""Marks what staff type from a student's paper, by the rules for an online submission."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+
+from quizapp.course import written
+from quizapp.course.judging import judge
+from quizapp.course.papers import Printed
+from quizapp.course.policy import Policy
+from quizapp.course.refusals import Refused
+from quizapp.course.submissions import answers_to
+from quizapp.engine.marks import Marking, Verdict
+from quizapp.engine.problem import Kind
+
+NOT_COPIED = "(Answered on the paper.)"  # stands for words that were marked but not typed
+
+
+@dataclass(frozen=True)
+class Typed:
+    """The boxes for one problem, by step."""
+
+    answers: Mapping[str, str] = field(default_factory=dict)
+    credits: Mapping[str, str] = field(default_factory=dict)  # percentages, for written steps
+    as_written: Collection[str] = ()  # unreadable, and confirmed to be what the student wrote
+
+
+@dataclass(frozen=True)
+class Marked:
+    printed: Printed
+    answers: Mapping[str, str]
+    credits: Mapping[str, int]
+    marking: Marking  # before those credits
+    unreadable: Mapping[str, str]  # why, by step; unless confirmed, a slip of the typist's
+    bad_credits: Mapping[str, str]
+
+
+def mark_typed(printed: Printed, typed: Typed, policy: Policy) -> Marked:
+    answers = answers_to(printed.variant, typed.answers)
+    credits, bad_credits = {}, {}
+    for step in printed.variant.problem.asked:
+        text = typed.credits.get(step.name, "").strip()
+        if text and step.kind is Kind.WRITTEN and step.name not in printed.item.voided:
+            try:
+                credits[step.name] = written.read_credit(text)
+                answers[step.name] = answers[step.name] or NOT_COPIED
+            except Refused as error:
+                bad_credits[step.name] = str(error)
+
+    marking = judge(printed.variant, answers, policy, printed.item.voided, [])
+    unread = {n: each for n, each in marking.steps.items() if each.verdict is Verdict.UNREADABLE}
+    blanks = {name: replace(each, verdict=Verdict.BLANK) for name, each in unread.items()}
+    marking = replace(marking, steps={**marking.steps, **blanks})
+    reasons = {name: each.reason for name, each in unread.items()}
+    return Marked(printed, answers, credits, marking, reasons, bad_credits)

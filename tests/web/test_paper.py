@@ -1,0 +1,97 @@
+"""Making papers and typing them in, through the pages."""
+
+import subprocess
+import sys
+
+import pytest
+
+from quizapp.course import batches, papers, tables
+from quizapp.exchange import printing
+from tests.course.classroom import NOW
+from tests.course.printing import key_to, print_papers, type_in
+from tests.web.visitor import Visitor
+
+
+@pytest.fixture
+def place(room):
+    return f"/courses/{room.course.id}/sets/{room.set.id}"
+
+
+def boxes(room, number):
+    return {
+        f"answer-{item.id}-{step}": text
+        for item, answers in zip(room.set.items, key_to(room, room.set, number), strict=True)
+        for step, text in answers.items()
+    }
+
+
+def test_an_unreadable_answer_is_mended_or_confirmed_and_nothing_is_lost(room, teacher, place):
+    print_papers(room, room.set, 1)
+    teacher.get(f"{place}/scripts")
+    teacher.press("Open the paper", {"student": "ada", "paper": "1"})
+    assert "Tick this if the paper is blank" in teacher.press("Save and mark").text
+
+    p = f"{room.set.items[0].id}-p"
+    typed = {**boxes(room, 1), f"answer-{p}": "1.94"}
+    page = teacher.press("Save and mark", typed)
+    assert (page.status, room.count(tables.submission)) == (422, 0)
+    assert page.html.select_one("[autofocus]")["name"] == f"answer-{p}"
+    assert {f"answer-{name}": text for name, text in page.answers.items()} == typed
+    assert "Saved paper 1 for Ada" in teacher.press("Save and mark", {f"written-{p}": "yes"}).text
+    assert room.open().tries[0].marking.steps["p"].credit == 0
+    teacher.follow("Ada")
+    assert teacher.press("Save and mark").status == 200
+    assert room.count(tables.submission) == 2
+
+
+def test_a_changed_number_keeps_the_answers_and_waits_to_be_saved(room, teacher, place):
+    print_papers(room, room.set, 2)
+    teacher.get(f"{place}/scripts/{room.student.id}")
+    teacher.press("Open the paper", {"paper": "1"})
+    page = teacher.press("Change the number", {**boxes(room, 2), "paper": "9"})
+    assert "no paper 9" in page.text
+    assert "not saved yet" in teacher.press("Change the number", {"paper": "2"}).text
+    assert room.count(tables.submission) == 0
+    assert "paper 2 for Ada: 16 of 16 points" in teacher.press("Save and mark").text
+
+
+def test_a_second_typist_is_told_and_can_replace_the_first(room, teacher, place):
+    print_papers(room, room.set, 1)
+    teacher.get(f"{place}/scripts/{room.student.id}?paper=1")
+    type_in(room, room.set, 1, [{}, {}])
+    assert "Save again to replace" in teacher.press("Save and mark", boxes(room, 1)).text
+    assert "16 of 16" in teacher.press("Save and mark").text
+
+
+def test_a_student_sees_only_their_typed_paper(app, room, teacher, place):
+    room.edit(on_paper=True)
+    print_papers(room, room.set, 1)
+    ada, item = Visitor(app, room.student), f"{place}/items/{room.set.items[0].id}"
+    assert "once staff have typed them in" in ada.get(item).text
+    type_in(room, room.set, 1, [{"w": "98765"}, {}])
+    type_in(room, room.set, 1, key_to(room, room.set, 1))
+    assert "Paper 1" in ada.get(place).text
+    page = ada.get(item)
+    assert "Your answers scored 100%" in page.text
+    assert "98765" not in page.source
+    teacher.get(f"{place}/scripts/{room.student.id}")
+    assert "correction 1: 100%" in teacher.follow("Scored 100%: see the marking").text
+
+
+def test_a_child_that_dies_is_seen_and_run_again_on_the_same_data(
+    room, teacher, place, monkeypatch
+):
+    before = papers.stored(room.db, room.set, (batch := print_papers(room, room.set, 2)).numbers)
+    with monkeypatch.context() as patch:
+        popen, dying = subprocess.Popen, [sys.executable, "-c", "raise SystemExit(9)"]
+        patch.setattr(subprocess, "Popen", lambda _, **options: popen(dying, **options))
+        printing.start(room.db, batches.rerun(room.db, room.staff(), batch, NOW)).join()
+    assert "stopped with status 9" in teacher.get(f"{place}/papers").text
+
+    printing.start(room.db, batches.rerun(room.db, room.staff(), batch, NOW)).join()
+    assert teacher.client.get(f"{place}/papers/{batch.id}/papers.pdf").data.startswith(b"%PDF-")
+    after = papers.stored(room.db, room.set, batch.numbers)
+    givens = [
+        [p.variant.given_json() for x in each for p in x.problems] for each in (before, after)
+    ]
+    assert givens[0] == givens[1]
