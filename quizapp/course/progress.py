@@ -10,7 +10,7 @@ from quizapp.course import tables as t
 from quizapp.course.accounts import Account
 from quizapp.course.database import Database
 from quizapp.course.points import FULL_SCORE
-from quizapp.course.timings import timing_of, with_timing
+from quizapp.course.timings import HANDED_BACK, timing_of, with_timing
 
 PAGE_SIZE = 50
 
@@ -49,6 +49,7 @@ _HISTORY = with_timing(
     .outerjoin(t.problem_set, t.problem_set.c.id == t.item.c.set_id)
     .outerjoin(t.attempt, t.attempt.c.id == t.variant.c.attempt_id)
     .where(_THEIRS, t.variant.c.item_id.is_(None) | t.problem_set.c.course_id.in_(_COURSES))
+    .where(HANDED_BACK)
     .order_by(t.variant.c.id.desc())
     .limit(PAGE_SIZE + 1),
     t.variant.c.account_id,

@@ -84,6 +84,8 @@ ATTEMPTS = with_timing(
     ).select_from(t.attempt.join(t.problem_set)),
     t.attempt.c.account_id,
 )
+# False for a paper that was typed into a draft set, of which its student must see nothing yet.
+HANDED_BACK = t.attempt.c.paper_number.is_(None) | t.problem_set.c.published
 _timed = t.problem_set.alias("timed")
 TIMED_ATTEMPTS = ATTEMPTS.where(
     t.attempt.c.set_id.in_(

@@ -21,6 +21,7 @@ from quizapp.course.refusals import NotFound, Refused
 from quizapp.course.revisions import Revision, problem_of
 from quizapp.course.standing import Sent
 from quizapp.course.timings import (
+    HANDED_BACK,
     AttemptRunning,
     may_be_timed,
     running_attempts,
@@ -288,6 +289,7 @@ _ENROLLED = select(t.membership).where(
 _OWN_WORK = _WORK.where(
     t.variant.c.account_id == bindparam("account"),
     t.variant.c.item_id.is_(None) | _ENROLLED.exists(),
+    HANDED_BACK,
 )
 _COURSE_WORK = _WORK.where(t.course.c.id == bindparam("course"))
 _TRIES = (

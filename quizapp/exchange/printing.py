@@ -11,6 +11,7 @@ from dataclasses import asdict
 from datetime import UTC, datetime
 
 from sqlalchemy import make_url
+from sqlalchemy.exc import SQLAlchemyError
 
 from quizapp.course import batches, papers, sets
 from quizapp.course import tables as t
@@ -99,21 +100,19 @@ def _run_child(db: Database, batch: Batch) -> str:
     environment = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)}
     # On standard input, since anybody can read a command line and the URL may hold a password.
     orders = [db.url.render_as_string(hide_password=False), batch.id, batch.run]
-    read_end, write_end = os.pipe()
-    with open(read_end, "rb") as source:
-        with open(write_end, "w", encoding="ascii") as sink:
-            json.dump(orders, sink)
-        child = subprocess.Popen(command, stdin=source, env=environment)
-    try:
-        for _ in range(MAX_MINUTES * 60 // PULSE_SECONDS):
-            with suppress(subprocess.TimeoutExpired):
-                status = child.wait(PULSE_SECONDS)
-                return f"The typesetter stopped with status {status}. The site's log may say why."
-            _pulse(db, batch)
-        return f"It took more than {MAX_MINUTES} minutes. Make fewer papers at a time."
-    finally:
-        child.kill()
-        child.wait()
+    unsent: bytes | None = json.dumps(orders).encode()
+    with subprocess.Popen(command, stdin=subprocess.PIPE, env=environment) as child:
+        try:
+            for _ in range(MAX_MINUTES * 60 // PULSE_SECONDS):
+                with suppress(subprocess.TimeoutExpired):
+                    child.communicate(unsent, PULSE_SECONDS)
+                    return f"The typesetter stopped with status {child.returncode}."
+                unsent = None
+                with suppress(SQLAlchemyError):  # one missed pulse does no harm
+                    _pulse(db, batch)
+            return f"It took more than {MAX_MINUTES} minutes. Make fewer papers at a time."
+        finally:
+            child.kill()
 
 
 def _pulse(db: Database, batch: Batch, **news: object) -> None:

@@ -50,7 +50,9 @@ def withdraw(room):
 
 def test_a_paper_is_marked_with_follow_through_and_is_never_late(room):
     print_papers(room, room.set, 2)
-    slip = one_tailed(papers.numbered(room.db, room.set, "Paper 02").problems[1])
+    t_test = papers.numbered(room.db, room.set, "Paper 02").problems[1]
+    slip = {**right(t_test), **one_tailed(t_test)}
+    slip["reject"] = "y" if float(slip["p"]) <= t_test.variant.given["alpha"] else "n"
     type_in(room, room.set, 2, [key_to(room, room.set, 2)[0], slip], at=LATE)
 
     marks = room.open(1).tries[0].marking.steps

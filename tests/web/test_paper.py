@@ -5,10 +5,11 @@ import sys
 
 import pytest
 
-from quizapp.course import batches, papers, tables
+from quizapp.course import batches, papers, sets, tables
 from quizapp.exchange import printing
 from tests.course.classroom import NOW
 from tests.course.printing import key_to, print_papers, type_in
+from tests.course.test_insight import one_tailed
 from tests.web.visitor import Visitor
 
 
@@ -76,6 +77,19 @@ def test_a_student_sees_only_their_typed_paper(app, room, teacher, place):
     assert "98765" not in page.source
     teacher.get(f"{place}/scripts/{room.student.id}")
     assert "correction 1: 100%" in teacher.follow("Scored 100%: see the marking").text
+
+
+def test_a_paper_in_a_draft_set_is_hidden_from_its_student(app, room):
+    print_papers(room, room.set, 1)
+    slip = one_tailed(papers.numbered(room.db, room.set, "1").problems[1])
+    type_in(room, room.set, 1, [{}, slip])
+    work = room.open(1)
+    ada, variant = Visitor(app, room.student), f"/variants/{work.id}"
+    assert variant in ada.get("/progress").source
+    sets.unpublish(room.db, room.set, NOW)
+    assert ada.get(variant).status == 404
+    assert variant not in ada.get("/progress").source
+    assert work.variant.problem.mistakes["one_tail"].title not in ada.page.text
 
 
 def test_a_child_that_dies_is_seen_and_run_again_on_the_same_data(
