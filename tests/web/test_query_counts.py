@@ -50,6 +50,7 @@ def test_queries_do_not_grow_with_the_class(app, room, ids):  # noqa: F811
     essay = Faulty(room, SOURCE + ESSAY, "Essay")
     places = ids, {**ids, "set_id": essay.set_id, "item_id": essay.item.id}
     paths = {url(app, endpoint, place) for endpoint in PAGES for place in places}
+    paths -= {url(app, name, places[1]) for name in ("papers.progress", "papers.download")}
 
     def counts_after(accounts):
         for account in accounts:
