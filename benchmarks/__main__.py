@@ -6,11 +6,11 @@ import sys
 from dataclasses import asdict
 from pathlib import Path
 
-from benchmarks import engine, labs, pages, term
+from benchmarks import engine, labs, pages, scores, term
 from quizapp.engine import bank
 
 os.environ.pop("QUIZAPP_DATABASE_URL", None)  # never load a real site's database
-PARTS = ("engine", "pages", "term", "labs")
+PARTS = ("engine", "pages", "term", "labs", "scores")
 parts = sys.argv[1:] or PARTS
 if unknown := set(parts) - set(PARTS):
     sys.exit(f"the benchmarks are {', '.join(PARTS)}; not {', '.join(unknown)}")
@@ -25,4 +25,6 @@ if "term" in parts:
     results["term"] = {timing.name: asdict(timing) for timing in term.run()}
 if "labs" in parts:
     results["labs"] = labs.run()
+if "scores" in parts:
+    results["scores"] = scores.run()
 Path(__file__).with_name("results.json").write_text(json.dumps(results, indent=2) + "\n")

@@ -39,7 +39,7 @@ class Visits:
 def run() -> dict[str, float]:
     with TemporaryDirectory() as folder:
         print(f"Enrolling {STUDENTS} simulated students…")
-        visits = _simulated_class(Path(folder) / "site")
+        visits = simulated_class(Path(folder) / "site")
         view, write = _baseline_rates(Path(folder) / "baseline.sqlite3")
 
         with serving("quizapp", "serve", "--data", f"{folder}/site", "--port", "0") as port:
@@ -61,7 +61,7 @@ def run() -> dict[str, float]:
     return results
 
 
-def _simulated_class(folder: Path) -> Visits:
+def simulated_class(folder: Path) -> Visits:
     site, now, rng = prepare(folder), datetime.now(UTC), Random()
     visits = Visits([], [], [], [])
     with closing(Database(site.url)) as db:

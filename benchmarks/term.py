@@ -42,7 +42,7 @@ _NOT_FOR_STAFF = {
     "practice",
     "work",
 }
-_TIMED_APART = {"exports.download", "regrade.preview"}
+_TIMED_APART = {"exports.download", "regrade.preview", "lms_scores.assignment"}
 
 
 @dataclass(frozen=True)

@@ -9,12 +9,13 @@ from datetime import datetime, timedelta
 from sqlalchemy import insert, select, update
 from sqlalchemy.exc import IntegrityError
 
-from quizapp.course import audit, standing, times
+from quizapp.course import audit, score_changes, standing, times
 from quizapp.course import tables as t
 from quizapp.course.accounts import Account
 from quizapp.course.database import Database
 from quizapp.course.deadlines import Timing
 from quizapp.course.dealing import deal
+from quizapp.course.policy import Reveal
 from quizapp.course.refusals import Refused
 from quizapp.course.sets import ProblemSet
 from quizapp.course.staff import Staff, their_student
@@ -135,6 +136,7 @@ def _close(db: Database, timing: Timing, at: datetime, *, timed_out: bool) -> No
     drafts = select(t.variant.c.id).where(
         t.variant.c.attempt_id == timing.attempt_id, t.variant.c.draft_at <= at
     )
+    its_set = select(t.attempt.c.set_id).filter_by(id=timing.attempt_id)
     closing = update(t.attempt).where(t.attempt.c.id == timing.attempt_id)
     if timed_out:  # unless it has been finished or reopened meanwhile
         closing = closing.where(
@@ -148,6 +150,8 @@ def _close(db: Database, timing: Timing, at: datetime, *, timed_out: bool) -> No
         closing = closing.where(~drafts.where(t.variant.c.id.not_in(uncounted)).exists())
     with db.write() as connection:
         connection.execute(closing.values(finished_at=at, timed_out=timed_out))
+        if timing.policy.verdicts is not Reveal.AT_ONCE:  # finishing may release the score
+            score_changes.note_set(connection, connection.execute(its_set).scalar_one())
 
 
 def _collected(db: Database, variant_id: int) -> bool:

@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from sqlalchemy import Connection, delete, insert, select, update
 
-from quizapp.course import audit, pins, sets, standing
+from quizapp.course import audit, pins, score_changes, sets, standing
 from quizapp.course import tables as t
 from quizapp.course.database import Database
 from quizapp.course.policy import Policy
@@ -55,6 +55,8 @@ def edit_set(
         _place_items(connection, old, points, revisions)
         if policy != old.policy or points.keys() != {item.problem for item in old.items}:
             standing.restate(connection, old.id)
+        else:  # points alone change no standing
+            score_changes.note_set(connection, old.id)
         (new,) = sets.load(connection, t.problem_set.c.id == old.id)
         changes = [
             *_changed({"Title": old.title}, {"Title": title}),
@@ -102,6 +104,7 @@ def make_pool(
         new = insert(t.pool).values(set_id=problem_set.id, draws=draws).returning(t.pool.c.id)
         pooled = update(t.item).where(t.item.c.id.in_([item.id for item in items]))
         connection.execute(pooled.values(pool_id=connection.scalar(new)))
+        score_changes.note_set(connection, problem_set.id)  # an override is out of the new total
         action = f"Made {problem_set.title} draw {draws} of: {_titles(items)}."
         audit.record(connection, staff, action, now)
 
@@ -115,6 +118,7 @@ def undo_pool(
     with db.write() as connection:
         _require_unopened(connection, problem_set)
         _drop_pool(connection, pool_id)
+        score_changes.note_set(connection, problem_set.id)
         action = f"Made {problem_set.title} give all of: {_titles(problem_set.pool(pool_id))}."
         audit.record(connection, staff, action, now)
 

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
@@ -39,6 +39,7 @@ class Entry:
     login: str = ""
     section: str = ""  # as written
     sections: tuple[str, ...] = ()
+    account_id: int | None = None  # where their place is known for certain, as to a linked LMS
 
     def identifiers(self) -> list[Key]:
         return _identifiers(self)
@@ -51,6 +52,7 @@ class Plan:
     unchanged: int
     absent: list[Student]  # rostered before, and not listed now
     lookalikes: list[tuple[Entry, Student]]  # of the adds, those like somebody who joined by code
+    found: Mapping[Entry, Student]
 
     @property
     def is_empty(self) -> bool:
@@ -64,6 +66,7 @@ class Plan:
             [(change.old.account_id, change.description) for change in self.changes],
             [student.account_id for student in self.absent],
             [(entry.row, student.account_id) for entry, student in self.lookalikes],
+            [(entry.row, student.account_id) for entry, student in self.found.items()],
         )
         return hashlib.sha256(repr(effects).encode()).hexdigest()
 
@@ -91,23 +94,38 @@ def import_roster(
 ) -> Imported:
     """Does what the plan with the fingerprint `previewed` showed, or nothing."""
     with db.write() as connection:
-        lock_course(connection, staff.course)
-        plan = _plan(read_students(connection, staff.course), entries)
-        if plan.fingerprint != previewed:
-            raise Refused("The class has changed since that preview. Nothing more was imported.")
-        matches = plan.lookalikes if match else []
-        matched = {entry for entry, _ in matches}
-        adds = [entry for entry in plan.adds if entry not in matched]
-        changes = plan.changes + [Change(old, _updated(old, entry)) for entry, old in matches]
-        drops = [Change(old, replace(old, removed=True)) for old in plan.absent if drop]
-        _add(connection, staff, adds, now)
-        places.apply(connection, staff, changes + drops, now)
-    return Imported(len(adds), len(changes), len(drops))
+        return carry_out(connection, staff, entries, previewed, now, drop=drop, match=match)[0]
+
+
+def carry_out(
+    connection: Connection,
+    staff: Staff,
+    entries: Sequence[Entry],
+    previewed: str,
+    now: datetime,
+    *,
+    drop: bool,
+    match: bool,
+) -> tuple[Imported, dict[Entry, int]]:
+    """`import_roster` within a transaction. It also gives each entry's account."""
+    lock_course(connection, staff.course)
+    plan = _plan(read_students(connection, staff.course), entries)
+    if plan.fingerprint != previewed:
+        raise Refused("The class has changed since that preview. Nothing more was imported.")
+    matches = dict(plan.lookalikes if match else [])
+    adds = [entry for entry in plan.adds if entry not in matches]
+    changes = plan.changes + [Change(old, _updated(old, entry)) for entry, old in matches.items()]
+    drops = [Change(old, replace(old, removed=True)) for old in plan.absent if drop]
+    accounts = dict(zip(adds, _add(connection, staff, adds, now), strict=True))
+    accounts |= {entry: one.account_id for entry, one in {**plan.found, **matches}.items()}
+    places.apply(connection, staff, changes + drops, now)
+    return Imported(len(adds), len(changes), len(drops)), accounts
 
 
 def _plan(everyone: list[Student], entries: Sequence[Entry]) -> Plan:
     """Only rostered students are matched: what the others typed about themselves proves nothing."""
-    rostered = [student for student in everyone if student.rostered]
+    certain = {entry.account_id for entry in entries}
+    rostered = [one for one in everyone if one.rostered or one.account_id in certain]
     found = _match(rostered, entries)
     adds = [entry for entry in entries if entry not in found]
     if len(everyone) + len(adds) > MAX_STUDENTS:
@@ -116,21 +134,28 @@ def _plan(everyone: list[Student], entries: Sequence[Entry]) -> Plan:
     updates = (Change(old, _updated(old, entry)) for entry, old in found.items())
     changes = [change for change in updates if change.old != change.new]
     absent = [one for one in rostered if not one.removed and one.account_id not in listed]
-    self_joined = [one for one in everyone if not one.rostered and not one.removed]
-    return Plan(adds, changes, len(found) - len(changes), absent, _lookalikes(self_joined, adds))
+    self_joined = [
+        one for one in everyone if not (one.rostered or one.removed or one.account_id in certain)
+    ]
+    alike = _lookalikes(self_joined, adds)
+    return Plan(adds, changes, len(found) - len(changes), absent, alike, found)
 
 
 def _match(rostered: list[Student], entries: Sequence[Entry]) -> dict[Entry, Student]:
     known = {
         key: student
         for student in sorted(rostered, key=lambda one: not one.removed)  # the enrolled win
+        if student.rostered
         for key in _identifiers(student)
     }
+    by_account = {student.account_id: student for student in rostered}
     found: dict[Entry, Student] = {}
     rows: dict[int, int] = {}
     for entry in entries:
         same = [known[key] for key in entry.identifiers() if key in known]
         same = [one for one in same if not one.removed] or same[:1]
+        if certain := by_account.get(entry.account_id or 0):
+            same = [certain, *(one for one in same if not one.removed)]
         if not same:
             continue
         student = same[0]
@@ -139,7 +164,8 @@ def _match(rostered: list[Student], entries: Sequence[Entry]) -> dict[Entry, Stu
                 f"Row {entry.row} has details of two students, {student.name} and {other.name}. "
                 "Mend the row, or edit one of them first."
             )
-        if _contradicts(entry, student) and entry.name and _name(entry) != _name(student):
+        renamed = entry.name and _name(entry) != _name(student)
+        if renamed and not certain and _contradicts(entry, student):
             raise Refused(
                 f"Row {entry.row}, {entry.name}, shares an ID, address or username with "
                 f"{student.name} but seems to be somebody else. Mend the row, or edit them first."
@@ -230,9 +256,9 @@ def _updated(student: Student, entry: Entry) -> Student:
     )
 
 
-def _add(connection: Connection, staff: Staff, entries: list[Entry], now: datetime) -> None:
+def _add(connection: Connection, staff: Staff, entries: list[Entry], now: datetime) -> list[int]:
     if not entries:
-        return
+        return []
     names = [entry.name or entry.email or entry.login for entry in entries]
     ids = add_placeholders(connection, names, now)
     shared = {"course_id": staff.course.id, "role": Role.STUDENT, "joined_at": now}
@@ -243,3 +269,4 @@ def _add(connection: Connection, staff: Staff, entries: list[Entry], now: dateti
     ]
     connection.execute(insert(t.membership), rows)
     audit.record(connection, staff, "Added to the course from a roster.", now, ids)
+    return list(ids)

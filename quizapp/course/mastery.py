@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import BindParameter, Connection, Row, bindparam, insert, select, update
 
+from quizapp.course import score_changes
 from quizapp.course import tables as t
 from quizapp.course.accounts import take_turns
 from quizapp.course.courses import Role
@@ -57,6 +58,7 @@ _GOALS = (
 _WHO = t.membership.c.account_id
 _SEATS = with_timing(
     select(t.problem_set.c.id.label("set_id"), _WHO)
+    .add_columns(score_changes.is_linked(t.problem_set.c.id).label("linked"))
     .join_from(t.membership, t.problem_set, t.problem_set.c.course_id == t.membership.c.course_id)
     .outerjoin(
         t.attempt, (t.attempt.c.set_id == t.problem_set.c.id) & (t.attempt.c.account_id == _WHO)
@@ -152,6 +154,8 @@ def _credit(connection: Connection, seats: Sequence[_Row]) -> None:
         connection.execute(insert(t.standing), added)
     if raised:
         connection.execute(_RAISE, raised)
+    for set_id in {gain.set_id for gain in gains} & {seat.set_id for seat in seats if seat.linked}:
+        score_changes.note_set(connection, set_id)
 
 
 def _gains(connection: Connection, seats: Sequence[_Row]) -> Iterator[_Gain]:

@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from sqlalchemy import insert
 
-from quizapp.course import audit
+from quizapp.course import audit, score_changes
 from quizapp.course import tables as t
 from quizapp.course.adjustments import Kind
 from quizapp.course.database import Database
@@ -116,6 +116,7 @@ def _append(
     )
     with db.write() as connection:
         connection.execute(adjustment)
+        score_changes.note_set(connection, whole.problem_set.id)
         action = f"{change}. Reason: {reason}" if reason else f"{change}."
         audit.record(connection, staff, action, now, [student.account_id])
 

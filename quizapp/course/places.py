@@ -7,7 +7,7 @@ from datetime import datetime
 
 from sqlalchemy import Connection, bindparam, delete, update
 
-from quizapp.course import audit, mastery
+from quizapp.course import audit, mastery, score_changes
 from quizapp.course import tables as t
 from quizapp.course.accounts import read_email
 from quizapp.course.courses import lock_course
@@ -120,6 +120,8 @@ def apply(connection: Connection, staff: Staff, changes: Sequence[Change], now: 
     )
     back = [each.new.account_id for each in changes if each.old.removed and not each.new.removed]
     mastery.credit_joining(connection, staff.course.id, back)
+    if any(each.old.removed != each.new.removed for each in changes):
+        score_changes.note_course(connection, staff.course.id)
     lapsed = [
         {"who": old.account_id}
         for old, new in ((change.old, change.new) for change in changes)

@@ -10,7 +10,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
 from sqlalchemy.exc import IntegrityError
 
-from quizapp.course import audit, goals, library, mastery
+from quizapp.course import audit, goals, library, mastery, score_changes
 from quizapp.course import tables as t
 from quizapp.course.courses import Course
 from quizapp.course.database import Database
@@ -225,6 +225,7 @@ def _set_published(
     by: Staff | None,
 ) -> None:
     connection.execute(update(t.problem_set).filter_by(id=problem_set.id), {"published": published})
+    score_changes.note_set(connection, problem_set.id)
     if by and published != problem_set.published:
         verb = "Published" if published else "Unpublished"
         audit.record(connection, by, f"{verb} {problem_set.title}.", now)

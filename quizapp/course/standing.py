@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Row, bindparam, select, update
 
-from quizapp.course import mastery
+from quizapp.course import mastery, score_changes
 from quizapp.course import tables as t
 from quizapp.course.deadlines import Timing
 from quizapp.course.points import FULL_SCORE
@@ -109,6 +109,7 @@ def restate(
 ) -> None:
     """Call in the transaction that changes a grade, a deadline or the policy."""
     mastery.credit_set(connection, set_id, account_ids)
+    score_changes.note_set(connection, set_id)
     standings, variants = [], []
     for worked in _worked(connection, set_id, account_ids, item_id, {}):
         summary, any_solved = worked.summary, False

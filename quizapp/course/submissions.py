@@ -7,6 +7,7 @@ from enum import StrEnum, auto
 
 from sqlalchemy import bindparam, insert, update
 
+from quizapp.course import score_changes
 from quizapp.course import tables as t
 from quizapp.course.accounts import Account
 from quizapp.course.database import Database
@@ -57,7 +58,9 @@ _RESUME = (
     .where(t.attempt.c.id == bindparam("attempt"), t.attempt.c.timed_out)
     .values(finished_at=None, timed_out=False)
 )
-_ADD_SUBMISSION = insert(t.submission).returning(t.submission.c.id)
+_ADD_SUBMISSION = insert(t.submission).returning(
+    t.submission.c.id, score_changes.is_linked(bindparam("set"))
+)
 _ADD_GRADE = insert(t.grade)
 
 
@@ -257,6 +260,7 @@ def _count(
         "late": late,
         "blind": work.blind,
         "automatic": automatic,
+        "set": task and task.set_id,
     }
     grade = {
         "revision_id": work.revision.id,
@@ -268,12 +272,14 @@ def _count(
     with db.write() as connection:
         if not connection.execute(_SAME_DRAFT if automatic else _UNCHANGED, variant).rowcount:
             return None
-        submission_id = connection.execute(_ADD_SUBMISSION, submission).scalar_one()
+        submission_id, linked = connection.execute(_ADD_SUBMISSION, submission).one()
         connection.execute(_ADD_GRADE, {"submission_id": submission_id, **grade})
         if task:
             attempt = {"attempt": task.timing.attempt_id}
             connection.execute(SET_STANDING, {**attempt, **standing})
             note_mistakes(connection, {submission_id: marking}, first=True)
+            if linked:
+                score_changes.note_set(connection, task.set_id)
             if task.timing.timed_out:
                 connection.execute(_RESUME, attempt)
         elif new_try.number == 1 and note_first_try(connection, work, marking, at):

@@ -8,6 +8,7 @@ from quizapp.course import overrides
 from quizapp.course.grade_history import grade_history
 from quizapp.course.gradebook import gradebook, report
 from quizapp.course.judging import judge
+from quizapp.course.lms.roster_sync import sources
 from quizapp.course.refusals import Refused
 from quizapp.course.roster import Student
 from quizapp.course.sets import Item, ProblemSet, get_set, list_sets
@@ -41,6 +42,7 @@ def book(course_id: int) -> Reply:
         section=section,
         number=number,
         last=last,
+        linked=bool(sources(db(), member.course)),
     )
 
 

@@ -3,6 +3,7 @@
 from flask import Blueprint, flash, g, request, url_for
 
 from quizapp.course import courses, invitations, places, recovery, roster, team
+from quizapp.course.lms.roster_sync import sources
 from quizapp.course.refusals import NotFound, Refused
 from quizapp.course.roster import Student
 from quizapp.course.staff import Right, their_student, their_students
@@ -77,6 +78,7 @@ def students(course_id: int) -> Reply:
         sections=places.section_names(everyone),
         words=words,
         section=section,
+        linked=bool(sources(db(), me.course)),
         colleagues=team.colleagues(db(), me.course),
         invited=team.invited(db(), me.course, now()) if me.may(Right.MANAGE) else [],
     )

@@ -25,6 +25,7 @@ from quizapp.errors import QuizappError
 
 THREADS = 4  # in each worker, so that one wait for the disk or a password holds up nobody else
 CLOSING_SECONDS = 5  # between each worker's looks for timed attempts that have run out
+SENDING_SECONDS = 5  # between its looks for scores to send to an LMS
 
 Loader = Callable[[], WSGIApplication]  # called in each worker
 
@@ -106,6 +107,7 @@ def _load_site(site: Site, demo: bool) -> WSGIApplication:
     db = Database(site.url)
     app = create_app(db, site.secret, demo=demo)
     threading.Thread(target=_keep_closing_attempts, args=(db,), daemon=True).start()
+    threading.Thread(target=_keep_sending_scores, args=(db,), daemon=True).start()
     return app
 
 
@@ -119,6 +121,22 @@ def _keep_closing_attempts(db: Database) -> None:
             close_expired(db, datetime.now(UTC) - timedelta(seconds=2))
         except SQLAlchemyError as error:  # nothing is lost by waiting for the next round
             logging.getLogger(__name__).error("Timed attempts could not be closed: %s", error)
+
+
+def _keep_sending_scores(db: Database) -> None:
+    """In a thread of its own, so that a silent LMS holds up no timed attempt."""
+    from quizapp.course.lms.outbox import due_links
+    from quizapp.exchange import lti
+
+    while lti.installed():
+        time.sleep(SENDING_SECONDS)
+        try:
+            if due_links(db, datetime.now(UTC)):
+                from quizapp.exchange.lti.scores import send_due
+
+                send_due(db)
+        except Exception:  # the outbox keeps everything for the next round
+            logging.getLogger(__name__).exception("Scores could not be sent to an LMS")
 
 
 def _exit_with_parent() -> None:

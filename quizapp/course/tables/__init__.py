@@ -7,6 +7,7 @@ from quizapp.course.tables.flags import *
 from quizapp.course.tables.grades import *
 from quizapp.course.tables.insight import *
 from quizapp.course.tables.lti import *
+from quizapp.course.tables.lti_scores import *
 from quizapp.course.tables.papers import *
 from quizapp.course.tables.people import *
 from quizapp.course.tables.problems import *
