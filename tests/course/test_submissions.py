@@ -125,6 +125,6 @@ def test_a_second_try_at_a_choice_keeps_only_the_first_trys_credit(room):
     key = room.open().variant.key_json()
     also_wrong = key["claims"] + next(letter for letter in "ABCDE" if letter not in key["claims"])
     first = room.submit({"claims": also_wrong}).as_try.marking.steps
-    second = room.submit(key).as_try.marking.steps
+    second = room.submit({name: key[name] for name in ("outcome", "claims")}).as_try.marking.steps
     assert second["claims"].credit == first["claims"].credit < 1
     assert second["outcome"].credit == 1  # left blank before, so this is its first try

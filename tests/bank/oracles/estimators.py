@@ -64,16 +64,23 @@ def weighted_mse(n1, n2, sigma, d, w, **_):
     return errors(w) | {"best": optimize.minimize_scalar(lambda each: errors(each)["mse"]).x}
 
 
-def mse_formulas(model, a, k, **_):
+def mse_formulas(model, a, k, v, **_):
     def distribution(n, theta):
+        if model == "uniform":
+            longest, chances = _on_grid(stats.beta(n, 1, scale=theta).pdf, 0, theta)
+            return (n + a) / (n + k) * longest, chances
+        totals, chances = total(n, theta)
+        return (totals + a) / (n + k), chances
+
+    def total(n, theta):
         counts = np.arange(150)
         if model == "bernoulli":
-            return (counts + a) / (n + k), stats.binom.pmf(counts, n, theta)
+            return counts, stats.binom.pmf(counts, n, theta)
         if model == "poisson":
-            return (counts + a) / (n + k), stats.poisson.pmf(counts, n * theta)
-        if model == "exponential":
-            return _on_grid(lambda t: stats.gamma.pdf(t * (n + k), n, scale=theta), 0, 20 * theta)
-        return _on_grid(lambda t: stats.beta.pdf(t, n, 1, scale=theta), 0, theta)
+            return counts, stats.poisson.pmf(counts, n * theta)
+        if model == "normal":
+            return n * theta + np.sqrt(n * v) * _NODES, _WEIGHTS
+        return _on_grid(stats.gamma(n, scale=theta).pdf, 0, 100 * theta)
 
     def answer(name):
         return lambda n, theta: _errors(*distribution(n, theta), theta)[name]

@@ -80,14 +80,19 @@ def read_log_likelihood(team, grid, place_a, reach_a, top_a, place_b, reach_b, t
     return {"theta_hat": theta_hat, "se": se, "precise": min(fits, key=lambda each: fits[each][1])}
 
 
-def derive_mle(model, k, **_):
-    log_density, highest = {
-        "exponential": (lambda x, theta: stats.expon.logpdf(x, scale=1 / theta), 100),
-        "gamma": (lambda x, theta: stats.gamma.logpdf(x, k, scale=1 / theta), 100),
-        "poisson": (lambda x, theta: stats.poisson.logpmf(x, k * theta), 100),
-        "binomial": (lambda x, theta: stats.binom.logpmf(x, k, theta), 0.999),
-        "geometric": (stats.geom.logpmf, 0.999),
+def derive_mle(model, k, c, v, **_):
+    log_density = {
+        "call": lambda x, theta: stats.expon.logpdf(x, loc=c, scale=1 / theta),
+        "shocks": lambda x, theta: stats.gamma.logpdf(x, k, scale=1 / theta),
+        "ferry": lambda x, theta: stats.gamma.logpdf(x, k, loc=c, scale=1 / theta),
+        "bulbs": lambda x, theta: stats.gamma.logpdf(x, k, scale=theta),
+        "decays": lambda x, theta: stats.poisson.logpmf(x, k * theta),
+        "star": lambda x, theta: stats.poisson.logpmf(x, k * theta + c),
+        "seeds": lambda x, theta: stats.binom.logpmf(x, k, theta),
+        "yields": lambda x, theta: stats.norm.logpdf(x, c + k * theta, np.sqrt(v)),
+        "survey": lambda x, theta: stats.nbinom.logpmf(x - k, k, theta),
     }[model]
+    highest = 0.999 if model in ("seeds", "survey") else 100
 
     def loglik(n, total):
         x = (total + np.arange(n)) // n  # whole numbers with this total

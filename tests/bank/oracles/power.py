@@ -97,6 +97,20 @@ def critical_values(n, k, alpha, alpha_chi, tail, t_obs, **_):
     return {"df": df, "t_crit": t_crit, "reject": p <= alpha, "v_crit": v_crit, "q_crit": q_crit}
 
 
+def error_types(nulls, effects, alpha, power, **_):
+    """By z tests with this size and power, and Bayes' rule."""
+    cutoff = stats.norm.isf(alpha)
+    shift = cutoff + stats.norm.ppf(power)
+    alarm = _confirmed(alpha, NOISE[:, 0] > cutoff)
+    miss = _confirmed(stats.norm.cdf(cutoff, shift), NOISE[:, 1] + shift <= cutoff)
+    odds = nulls / effects * alarm / (1 - miss)
+    return {
+        "alarms": stats.binom.mean(nulls, alarm),
+        "misses": stats.binom.mean(effects, miss),
+        "wrong_share": odds / (1 + odds),
+    }
+
+
 def test_size(mu0, mu1, sigma, n, c, tail, **_):
     se, gap = sigma / math.sqrt(n), abs(c - mu0)
     area = stats.norm.sf if tail == "upper" else stats.norm.cdf
