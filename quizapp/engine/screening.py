@@ -93,7 +93,7 @@ def _coarse_roundings(step: Step, key: float) -> Spans:
 def _spans(step: Step, results: Collection[float]) -> Spans:
     if step.kind is Kind.NUMBER and results:
         return [span(step, results)]
-    return [(result, result) for result in results]
+    return [span(step, [result]) for result in results]
 
 
 def _overlap(these: Spans, those: Spans) -> bool:

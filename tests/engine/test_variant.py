@@ -49,6 +49,12 @@ def test_an_unfair_variant_is_never_issued_and_the_failed_check_is_named(id, pin
         draw(built_in(id), 0, pinned)
 
 
+def test_a_whole_number_that_differs_only_by_binary_noise_is_screened_out():
+    problem = one_step("3", "kind = 'whole'", "mistakes.one_tail = '0.1 * 3 * 10'")
+    with pytest.raises(ProblemError, match="`one_tail` would pass"):
+        draw(problem, 0)
+
+
 def test_mistakes_that_look_alike_are_screened_out():
     problem = one_step("1", "places = 2", "mistakes.one_tail = '2'", "mistakes.z_for_t = '2.01'")
     with pytest.raises(ProblemError, match="`one_tail` and `z_for_t` would look alike"):
