@@ -8,14 +8,12 @@ from quizapp.engine.display import Question
 from quizapp.engine.effort import limited
 from quizapp.engine.problem import Kind, ProblemError, Step
 from quizapp.engine.variant import Variant
-from quizapp.exchange.paper import key
+from quizapp.exchange.paper import key, tables
 from quizapp.exchange.paper.maths import Node
 from quizapp.exchange.paper.papers import PageSize, Paper, PaperProblem, part_label
 from quizapp.exchange.paper.wording import nodes, printable
 
-LINE = 84  # digits that fit across a page, counting two for the gap between columns
-MOST_IN_A_ROW = 15
-LONGEST_HEADING = 24  # characters; a longer one wraps
+KEPT_TOGETHER = 1000  # characters; a step of a solution that is no longer stays on one page
 
 Fields = dict[str, Any]
 
@@ -62,28 +60,9 @@ def _statement(variant: Variant) -> list[Node]:
     drawn = [figures.html(f, variant.shown) for f in variant.problem.figures if not f.after]
     return [
         *nodes(prose.html(before, variant.shown)),
-        *_data(data.columns(variant)),
+        *tables.data(data.columns(variant)),
         *nodes(prose.html(after, variant.shown) + "".join(drawn)),
     ]
-
-
-def _data(columns: Sequence[data.Column]) -> list[Node]:
-    """Data run across the page. Several columns run together, so that pairs stay paired."""
-    if not columns:
-        return []
-    headings = [printable(column.heading) for column in columns]
-    values = [[value.replace("-", "−") for value in column.values] for column in columns]
-    count = max(map(len, values))
-    room = LINE - (min(max(map(len, headings)), LONGEST_HEADING) if len(columns) > 1 else 0)
-    fit = min(room // (max(len(value) for each in values for value in each) + 2), MOST_IN_A_ROW)
-    across = count if count <= fit else 10 if fit >= 10 else 5 if fit >= 5 else max(fit, 1)
-    bands = [
-        [(each[start : start + across] + [""] * across)[:across] for each in values]
-        for start in range(0, count, across)
-    ]
-    if len(columns) == 1:
-        return [("sample", headings[0], [row for [row] in bands])]
-    return [("samples", headings, bands)]
 
 
 def _part(variant: Variant, index: int, question: Question) -> Fields:
@@ -127,7 +106,11 @@ def _solution(variant: Variant, parts: Sequence[Fields]) -> list[Fields]:
             "label": labels.get(line.name),
             "title": nodes(line.title_html),
             "picked": line.answer.title() if steps[line.name].is_picked else "",
-            "body": nodes(line.why_html + line.working_html + line.figures_html),
+            "body": nodes(line.why_html + line.working_html),
+            "long": bool(steps[line.name].options)
+            or len(line.why_text + line.working_text) > KEPT_TOGETHER
+            or line.why_text.count("\n") > KEPT_TOGETHER // 50,
+            "figures": nodes(line.figures_html),
         }
         for line in solution.work_out(variant)
     ]

@@ -1,10 +1,8 @@
 // Lays out a batch of exam papers, keys or solutions, from what booklets.py says of them.
 
 #let (papers, booklet, title, subtitle, instructions, rounding, size) = json(bytes(sys.inputs.job))
-#let margin = (x: 20mm, top: 24mm, bottom: 22mm)
 #let gutter = 2em // holds (a), (b), (c)
 
-#set document(date: none)
 #set page(paper: size, margin: margin)
 #set text(font: "New Computer Modern", size: (papers: 11pt, keys: 9pt, solutions: 10pt).at(booklet))
 #set par(leading: 0.62em, spacing: 0.95em)
@@ -109,6 +107,7 @@
         let height = measure(body, width: page.width - 2 * margin.x).height
         let spare = page.height - margin.top - margin.bottom - height - if index == 0 { 55mm } else { 0mm }
         let working = calc.max(calc.min(to-work-out * 8mm, spare - 5mm), 0mm)
+        if index > 0 and spare < 5mm { colbreak(weak: true) }
         block(width: 100%, breakable: index == 0 or spare < 5mm, above: 1.7em, inset: (bottom: working), body)
       }
       v(1fr)
@@ -118,19 +117,28 @@
 
 // The key
 
-#let key-row(part) = {
-  let answer = if part.kind == "written" {
-    (table.cell(colspan: 2, breakable: true, wording(part.answer)),)
+#let key-cells(part) = if part.kind == "written" {
+  (table.cell(colspan: 2, breakable: true, wording(part.answer)),)
+} else if part.kind == "formula" {
+  // Fractions need their whole height, and a long answer shares the next column.
+  let tall(nodes) = text(top-edge: "bounds", bottom-edge: "bounds", wording(nodes))
+  let mistakes = part.mistakes.map(((gives, name)) => par(hanging-indent: 1em, tall(gives) + h(0.7em) + text(fill: muted, wording(name))))
+  let (answer, mistakes) = (tall(part.answer), mistakes.join())
+  let cell = layout(room => if measure(answer).width < 0.27 * room.width {
+    grid(columns: (2.3fr, 5.8fr), answer, mistakes)
   } else {
-    let spread = if part.spread != () { linebreak() + small(wording(part.spread)) }
-    let mistakes = part.mistakes.map(((gives, name)) => (wording(gives), text(fill: muted, wording(name))))
-    (
-      (if part.kind == "formula" { wording(part.answer) } else { strong(wording(part.answer)) }) + spread,
-      grid(columns: 2, column-gutter: 0.7em, row-gutter: 0.62em, align: (right, left), ..mistakes.flatten()),
-    )
-  }
-  ([(#part.label)], wording(part.ask), ..answer, part.points)
+    par(answer) + pad(left: 28.4%, mistakes)
+  })
+  (table.cell(colspan: 2, cell),)
+} else {
+  let mistakes = part.mistakes.map(((gives, name)) => (wording(gives), text(fill: muted, wording(name))))
+  (
+    strong(wording(part.answer)) + if part.spread != () { linebreak() + small(wording(part.spread)) },
+    grid(columns: 2, column-gutter: 0.7em, row-gutter: 0.62em, align: (right, left), ..mistakes.flatten()),
+  )
 }
+
+#let key-row(part) = ([(#part.label)], wording(part.ask), ..key-cells(part), part.points)
 
 #let key(paper) = {
   let name = "Key " + paper.number
@@ -138,7 +146,7 @@
     masthead(paper, name)
     par(small[
       For Paper #paper.number. A range under an answer is how far honest rounding and printed tables
-      move it. A step done rightly on an earlier error also earns its credit.
+      move it. \ A step done rightly on the student's own earlier error may also earn credit.
     ])
     set table.cell(breakable: false)
     for (index, problem) in paper.problems.enumerate() {
@@ -170,7 +178,8 @@
         let mark = box(width: gutter, if line.label != none { strong[(#line.label)] })
         let picked = if line.picked != "" { h(0.8em) + strong(line.picked) }
         block(sticky: true, above: 1.3em, below: 0.7em, par(hanging-indent: gutter, mark + emph(wording(line.title)) + picked))
-        block(above: 0.7em, width: 100%, inset: (left: gutter), wording(line.body))
+        block(above: 0.7em, width: 100%, breakable: line.long, inset: (left: gutter), wording(line.body))
+        wording(line.figures)
       }
     }
   })

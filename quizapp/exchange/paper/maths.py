@@ -13,6 +13,7 @@ Node = str | tuple[object, ...]
 
 _INVISIBLE = "\u2061\u2062\u2063\u2064"
 _FENCES = "()[]{}|‖⟨⟩⌈⌉⌊⌋" + _INVISIBLE
+_LARGE = "∑∏∫"
 _LINE = "\u0332"
 _BRACES = {"⏞": "overbrace", "⏟": "underbrace", "⎴": "overbracket", "⎵": "underbracket"}
 _COMBINING = dict(
@@ -110,7 +111,7 @@ def _operator(element: Element, text: str) -> list[Node]:
         return [*_space(before), text, *_space(after)]
     if size := element.get("minsize"):
         return [("tall", text, _ems(size))]
-    if (before and after) or (text == "," and after):
+    if (before and after and text not in _LARGE) or (text == "," and after):
         return [*_space(before), ("ordinary", text), *_space(after)]
     return [("symbol", text)]
 
@@ -123,7 +124,14 @@ def _scripted(element: Element) -> list[Node]:
             return [("overline" if element.tag == "mover" else "underline", nodes(base))]
         if mark in _BRACES:
             return [(_BRACES[mark], nodes(base))]
-        return [("accent", nodes(base), _COMBINING.get(mark, mark))]
+        return [
+            (
+                "accent",
+                nodes(base),
+                _COMBINING.get(mark, mark),
+                scripts[0].get("stretchy") == "true",
+            )
+        ]
 
     while base.tag == "mrow" and len(base) == 1 and not base.attrib:
         base = base[0]

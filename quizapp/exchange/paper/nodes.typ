@@ -1,5 +1,6 @@
 // Sets the nodes that maths.py and wording.py make. A string is only ever shown, never evaluated.
 
+#let margin = (x: 20mm, top: 24mm, bottom: 22mm)
 #let hairline = 0.4pt + luma(110)
 #let muted = luma(70)
 
@@ -31,7 +32,7 @@
   []
   for node in nodes {
     if type(node) == str {
-      math.upright(text(node))
+      node
       continue
     }
     let (kind, ..parts) = node
@@ -55,7 +56,8 @@
     } else if kind == "root" {
       math.root(maths(parts.last()), maths(parts.first()))
     } else if kind == "accent" {
-      math.accent(maths(parts.first()), parts.last())
+      let (base, mark, is-wide) = parts
+      math.accent(maths(base), mark, size: if is-wide { 100% + 0.2em } else { 100% })
     } else if kind == "fenced" {
       let (opening, body, closing) = parts
       math.lr(glyph(opening) + maths(body) + glyph(closing))
@@ -64,7 +66,8 @@
     } else if kind == "tall" {
       math.stretch(glyph(parts.first()), size: parts.last() * 1em)
     } else if kind == "matrix" {
-      math.mat(delim: none, column-gap: 1em, ..parts.first().map(row => row.map(maths)))
+      let rows = parts.first().map(row => row.map(cell => math.inline(maths(cell))))
+      math.mat(delim: none, column-gap: 1em, row-gap: 0.35em, ..rows)
     } else if kind == "aligned" {
       let rows = parts.first().map(row => math.display(row.map(maths).join($&$.body)))
       math.vec(delim: none, gap: 0.5em, ..rows)
@@ -77,38 +80,34 @@
 #let centred(body) = block(width: 100%, layout(room => align(center, fitted(body, room.width))))
 
 // A chain of equalities, which breaks before an = or a + when it is too long for a line.
-#let working(pieces) = block(inset: (left: 1em), above: 0.8em, layout(room => {
+#let working(pieces) = block(inset: (left: 1em), above: 0.8em, {
   set text(top-edge: "bounds", bottom-edge: "bounds")
-  set par(hanging-indent: 1.5em, leading: 0.7em)
-  par(for (nodes, is-long) in pieces {
+  par(hanging-indent: 1.5em, leading: 0.7em, for (nodes, is-long) in pieces {
     let piece = box(math.equation(maths(nodes)))
-    if is-long { fitted(piece, room.width - 1.5em.to-absolute()) } else { piece }
+    if is-long { context fitted(piece, page.width - 2 * margin.x - 4.5em.to-absolute()) } else { piece }
     sym.zws
   })
-}))
+})
 
-#let ruled(..arguments) = align(center, block(stroke: (y: 0.7pt), inset: (y: 2pt), table(
+#let ruled(..arguments) = block(stroke: (y: 0.7pt), inset: (y: 2pt), table(
   stroke: none,
   inset: (x: 0.5em, y: 0.36em),
   ..arguments,
-)))
+))
+#let headed(..cells) = table.header(..cells, table.hline(stroke: hairline))
 
-#let sample(heading, rows) = ruled(
-  columns: rows.first().len(),
+#let sample(heading, across, values) = align(center, ruled(
+  columns: across,
   align: right,
-  table.header(table.cell(colspan: rows.first().len(), align: center, heading), table.hline(stroke: hairline)),
-  ..rows.flatten(),
-)
+  headed(table.cell(colspan: across, align: center, heading)),
+  ..values,
+))
 
-#let samples(headings, bands) = ruled(
-  columns: bands.first().first().len() + 1,
-  align: (x, _) => horizon + if x == 0 { left } else { right },
-  table.vline(x: 1, stroke: hairline),
-  ..bands
-    .map(band => headings.zip(band).filter(((_, row)) => row.first() != "").flatten())
-    .intersperse(table.hline(stroke: hairline))
-    .flatten(),
-)
+#let samples(headings, parts, size) = align(center, block(breakable: false, text(size: size * 1em, grid(
+  columns: parts.len(),
+  column-gutter: 2em,
+  ..parts.map(rows => ruled(columns: headings.len(), align: right + bottom, headed(..headings), ..rows.flatten())),
+))))
 
 #let wording(nodes) = {
   []
@@ -147,8 +146,8 @@
       for item in first { block(spacing: 0.8em, par(hanging-indent: 1.1em, wording(item))) }
     } else if kind == "table" {
       let (head, ..body) = first.map(row => row.map(wording))
-      let header = table.header(..head, table.hline(stroke: hairline))
-      ruled(columns: head.len(), align: center + horizon, header, ..body.flatten())
+      set text(size: parts.last() * 1em)
+      align(center, ruled(columns: head.len(), align: center + horizon, headed(..head), ..body.flatten()))
     } else if kind == "sample" {
       sample(..parts)
     } else if kind == "samples" {

@@ -2,17 +2,21 @@
 
 import io
 import json
+import re
 from collections.abc import Sequence
 from importlib.resources import files
 from importlib.util import find_spec
 from tempfile import TemporaryDirectory
+from typing import Final
 
 from quizapp.errors import QuizappError
 from quizapp.exchange.paper.papers import PageSize, Paper, Pdfs, Progress
 
 # Typst holds a whole document in memory, so a long run is set in batches and then joined.
-PROBLEMS_IN_A_BATCH = 50
+PROBLEMS_IN_A_BATCH = 25
 
+# Under this standard, a character that no font has is an error and not a silent gap.
+_STRICT: Final = "a-2b"
 _BOOKLETS = ("papers", "keys", "solutions")
 
 
@@ -54,9 +58,11 @@ def typeset(
                 job = {**front, "booklet": booklet, "papers": [one[booklet] for one in batch]}
                 inputs = {"job": json.dumps(job)}
                 try:
-                    pdf = compiler.compile(source, sys_inputs=inputs, root=empty, pdf_tags=False)
+                    pdf = compiler.compile(
+                        source, sys_inputs=inputs, root=empty, pdf_tags=False, pdf_standards=_STRICT
+                    )
                 except typst.TypstError as error:
-                    raise QuizappError(f"Cannot typeset the {booklet}: {error.message}") from error
+                    raise QuizappError(_explained(error.message, booklet)) from error
                 assert isinstance(pdf, bytes)
                 writer.append(io.BytesIO(pdf))
                 done += len(batch)
@@ -73,3 +79,12 @@ def typeset(
 def _source() -> bytes:
     folder = files("quizapp.exchange.paper")
     return b"\n".join((folder / name).read_bytes() for name in ("nodes.typ", "booklets.typ"))
+
+
+def _explained(message: str, booklet: str) -> str:
+    if missing := re.search(r'`"(.+?)"` could not be displayed', message):
+        return (
+            f"No font on this machine has the character “{missing[1]}”. "
+            "Take it out of the title or problem, or install a font that has it."
+        )
+    return f"Cannot typeset the {booklet}: {message}"

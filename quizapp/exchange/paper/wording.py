@@ -6,7 +6,7 @@ from functools import lru_cache
 from xml.etree.ElementTree import Element, fromstring, tostring
 
 from quizapp.engine.problem import ProblemError
-from quizapp.exchange.paper import maths
+from quizapp.exchange.paper import maths, tables
 from quizapp.exchange.paper.maths import Node
 
 MAX_DEPTH = 30  # of elements; typst allows 80 nested calls, and each element takes up to two
@@ -102,10 +102,14 @@ def _length(element: Element) -> int:
 
 
 def _table(element: Element) -> Node:
-    return ("table", [[_inside(cell) for cell in row] for row in element.iter("tr")])
+    rows = list(element.iter("tr"))
+    size = tables.scale(["".join(cell.itertext()) for cell in row] for row in rows)
+    return ("table", [[_inside(cell) for cell in row] for row in rows], size)
 
 
 def _figure(svg: Element) -> Node:
     svg.set("xmlns", svg.attrib.pop("data-namespace"))
     svg.set("font-family", "New Computer Modern")
+    for dots in svg.iterfind(".//path[@stroke-linecap='round']"):  # typst drops one of no size
+        dots.set("d", dots.attrib["d"].replace("h0", "l.01 .01"))
     return ("figure", tostring(svg, encoding="unicode"))
