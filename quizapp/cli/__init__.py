@@ -5,12 +5,18 @@ import sys
 
 import click
 
-from quizapp.cli import grades, people, problems, site
+from quizapp.cli import grades, pack, people, problems, site
 from quizapp.errors import QuizappError
 
 
 @click.group(
-    commands=[*site.COMMANDS, *grades.COMMANDS, *people.COMMANDS, *problems.COMMANDS],
+    commands=[
+        *site.COMMANDS,
+        *grades.COMMANDS,
+        *people.COMMANDS,
+        *problems.COMMANDS,
+        *pack.COMMANDS,
+    ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="quizapp")

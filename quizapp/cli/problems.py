@@ -134,7 +134,8 @@ def _marked(problem: "Problem", line: str) -> dict[str, Any]:
     if missing := undecided(problem, given):
         raise QuizappError(f'"given" lacks {", ".join(missing)}')
 
-    return mark(variant, {name: _as_typed(each) for name, each in answers.items()}).to_json()
+    marking = mark(variant, {name: _as_typed(each) for name, each in answers.items()})
+    return ({"paper": record["paper"]} if "paper" in record else {}) | marking.to_json()
 
 
 def _as_typed(answer: object) -> str:

@@ -59,13 +59,18 @@ def problem_of(db: Database, revision: Revision) -> "Problem":
         # Imported here because it brings scipy, which exporting grades does without.
         from quizapp.engine.problem_file import parse
 
-        stored = select(*t.revision.c["problem", "source"], t.data_set.c.text)
-        with db.read() as connection:
-            row = connection.execute(
-                stored.outerjoin_from(t.revision, t.data_set).where(t.revision.c.id == revision.id)
-            ).one()
-        kept.append(parse(whole_file(row.source, row.text), row.problem))
+        kept.append(parse(*file_of(db, revision)))
     return kept[0]
+
+
+def file_of(db: Database, revision: Revision) -> tuple[str, str]:
+    """The whole text of a revision, and its problem's id."""
+    stored = select(*t.revision.c["problem", "source"], t.data_set.c.text)
+    with db.read() as connection:
+        row = connection.execute(
+            stored.outerjoin_from(t.revision, t.data_set).where(t.revision.c.id == revision.id)
+        ).one()
+    return whole_file(row.source, row.text), row.problem
 
 
 def whole_file(source: str, data: str | None) -> str:

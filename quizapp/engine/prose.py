@@ -4,7 +4,9 @@ Markdown is slow, so each text is converted once, to a template that is then onl
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache, lru_cache
 from html import escape
 from typing import Any
@@ -38,6 +40,7 @@ _LATEX_TOKEN = re.compile(r"\\[A-Za-z]+|\\.|%.*|[{}^_]")
 _MATHML = LatexToMathML(fancy_error=False)
 
 Part = Callable[[Values], str]
+Notation = Callable[[str, bool], str]  # turns LaTeX, displayed or not, into HTML
 
 
 def plain(text: str, values: Values) -> str:
@@ -79,6 +82,23 @@ def mathml(latex: str, display: bool = False) -> str:
     except LatexError as error:
         raise ProblemError(f"cannot typeset `{latex}` ({error})") from None
     return _STYLE.sub(r"\1", converted) if "style=" in converted else converted
+
+
+_notation: ContextVar[Notation] = ContextVar("notation", default=mathml)
+
+
+@contextmanager
+def maths_as(notation: Notation) -> Iterator[None]:
+    """Within the block, wording and solutions write their maths this way and not as MathML."""
+    token = _notation.set(notation)
+    try:
+        yield
+    finally:
+        _notation.reset(token)
+
+
+def maths_html(latex: str) -> str:
+    return _notation.get()(latex, False)
 
 
 def latex_number(shown: str) -> str:
@@ -171,11 +191,11 @@ def _template(text: str, is_inline: bool) -> tuple[Part, ...]:
     if "|" in text:  # a table's short rows are filled out to the width of its first
         lines = text.splitlines()
         spend(len(lines) * max(line.count("|") for line in lines) * 150)
-    return _short(text, is_inline) if len(text) <= 400 else _long(text, is_inline)
+    return (_short if len(text) <= 400 else _long)(text, is_inline, _notation.get())
 
 
 @prepaid
-def _converted(text: str, is_inline: bool) -> tuple[Part, ...]:
+def _converted(text: str, is_inline: bool, notation: Notation) -> tuple[Part, ...]:
     formulas: list[Formula] = []
     slots: list[Part] = []
 
@@ -189,7 +209,7 @@ def _converted(text: str, is_inline: bool) -> tuple[Part, ...]:
 
     def maths(latex: str, display: bool) -> str:
         if not _SLOT.search(latex):
-            return mathml(latex, display)
+            return notation(latex, display)
 
         def filled(values: Values) -> str:
             def number(match: re.Match[str]) -> str:
@@ -197,7 +217,7 @@ def _converted(text: str, is_inline: bool) -> tuple[Part, ...]:
 
             whole = _SLOT.sub(number, latex)
             try:
-                return mathml(whole, display)
+                return notation(whole, display)
             except ProblemError as error:  # quote what the author wrote
                 written = _SLOT.sub(lambda m: f"{{{{{formulas[int(m[1])].source}}}}}", latex)
                 raise ProblemError(str(error).replace(whole, written)) from None

@@ -246,6 +246,6 @@ class _Working:
 
 def _working(pieces: list[str]) -> str:
     """Maths in pieces, between which a narrow page may break the line."""
-    converted = (prose.mathml(rf"\displaystyle {piece}") for piece in pieces)
+    converted = (prose.maths_html(rf"\displaystyle {piece}") for piece in pieces)
     spans = " ".join(f'<span class="piece">{each}</span>' for each in converted)
     return f'<div class="working">{spans}</div>'
