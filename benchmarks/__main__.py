@@ -6,11 +6,11 @@ import sys
 from dataclasses import asdict
 from pathlib import Path
 
-from benchmarks import engine, labs, pages, paper, scores, term
+from benchmarks import engine, labs, pages, paper, questions, scores, term
 from quizapp.engine import bank
 
 os.environ.pop("QUIZAPP_DATABASE_URL", None)  # never load a real site's database
-PARTS = ("engine", "pages", "term", "labs", "scores", "paper")
+PARTS = ("engine", "pages", "term", "labs", "questions", "scores", "paper")
 parts = sys.argv[1:] or PARTS
 if unknown := set(parts) - set(PARTS):
     sys.exit(f"the benchmarks are {', '.join(PARTS)}; not {', '.join(unknown)}")
@@ -25,6 +25,8 @@ if "term" in parts:
     results["term"] = {timing.name: asdict(timing) for timing in term.run()}
 if "labs" in parts:
     results["labs"] = labs.run()
+if "questions" in parts:
+    results["questions"] = questions.run()
 if "scores" in parts:
     results["scores"] = scores.run()
 if "paper" in parts:
