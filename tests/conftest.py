@@ -41,6 +41,9 @@ def _failed_if_skipped(report):
 def _never_the_developers_database_or_mail():
     for setting in ("QUIZAPP_DATABASE_URL", "QUIZAPP_SMTP_HOST", "QUIZAPP_SITE_URL"):
         os.environ.pop(setting, None)
+    for setting in list(os.environ):
+        if setting.startswith(("QUIZAPP_OIDC_", "QUIZAPP_PASSWORDS")):
+            del os.environ[setting]
 
 
 def _postgres_binaries():

@@ -40,7 +40,7 @@ def roster(file: BinaryIO, as_json: bool) -> None:
 @click.argument("username", required=False)
 @data_folder
 def reset_password(username: str | None, folder: Path) -> None:
-    """Print a one-time link that sets USERNAME's password; by default the administrator's."""
+    """Print a one-time link that resets USERNAME's account; by default the administrator's."""
     from quizapp.course.accounts import account_named
     from quizapp.course.recovery import offer_reset
     from quizapp.course.site import existing_database
@@ -51,7 +51,7 @@ def reset_password(username: str | None, folder: Path) -> None:
     with closing(db), db.explaining_failure():
         account = account_named(db, username)
         token = offer_reset(db, account, datetime.now(UTC))
-    click.echo(f"Open this within a day to choose a new password for {account.username}:")
+    click.echo(f"Open this within a day to reset the password or sign-on of {account.username}:")
     click.echo(f"  {site or 'http://127.0.0.1:8000'}/welcome/{token}")
     if site is None:
         click.echo("If the site is served at another address, put that before /welcome.")

@@ -38,18 +38,23 @@ def serve(folder: Path, host: str, port: int, workers: int) -> None:
     from quizapp.course.links import first_administrator_token
     from quizapp.course.site import prepare
     from quizapp.exchange.mail import configured_mailer
+    from quizapp.exchange.sign_on_settings import configured_sign_on, takes_passwords
     from quizapp.web import server
 
     configured_mailer(os.environ)  # refuses a bad setting here, not in every worker
+    sign_on = configured_sign_on(os.environ)
+    takes_passwords(os.environ)
     address = server.free_address(host, port)
     site = prepare(folder.expanduser(), database_url())
     with closing(Database(site.url)) as db, db.explaining_failure():
         token = first_administrator_token(db, site.secret)
 
     lines = [f"quizapp is serving at {address.url} (Ctrl-C stops it)", f"Data folder: {folder}"]
+    if sign_on:
+        lines += [f"Single sign-on: {sign_on.issuer}, with the redirect URI {sign_on.redirect_url}"]
     if token:
         lines += ["", "Open this one-time link to make the first administrator:"]
-        lines += [f"  {address.url}/welcome/{token}"]
+        lines += [f"  {sign_on.site_url if sign_on else address.url}/welcome/{token}"]
     server.serve(server.site_loader(site), address, workers, lambda: click.echo("\n".join(lines)))
 
 

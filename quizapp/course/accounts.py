@@ -61,12 +61,22 @@ class Account:
 
 
 @dataclass(frozen=True)
+class Identity:
+    """Who somebody is at the single sign-on provider."""
+
+    issuer: str
+    subject: str
+    label: str  # what they would know it by
+
+
+@dataclass(frozen=True)
 class Newcomer:
     """The checked details of an account that is yet to be stored."""
 
     name: str
     username: str
     password_hash: str | None = field(repr=False)
+    identity: Identity | None = None
 
 
 ACCOUNTS = select(*t.account.c["id", "username", "name", "rank"])
@@ -105,12 +115,25 @@ def read_email(typed: str) -> str:
 
 
 def add_account(connection: Connection, person: Newcomer, rank: Rank, now: datetime) -> Account:
-    values = {**vars(person), "rank": rank, "created_at": now}
+    values = {**_columns(person), "rank": rank, "created_at": now}
     try:
         added = connection.execute(insert(t.account).returning(t.account.c.id), values)
     except IntegrityError:
         raise Refused(_TAKEN, "username") from None
-    return Account(added.scalar_one(), person.username, person.name, rank)
+    account = Account(added.scalar_one(), person.username, person.name, rank)
+    if person.identity:
+        add_identity(connection, account.id, person.identity)
+    return account
+
+
+def add_identity(connection: Connection, account_id: int, identity: Identity) -> None:
+    held = select(t.identity).filter_by(account_id=account_id, issuer=identity.issuer)
+    if connection.execute(held).first():
+        raise Refused("That account is connected to somebody else’s single sign-on.")
+    try:
+        connection.execute(insert(t.identity), {**vars(identity), "account_id": account_id})
+    except IntegrityError:
+        raise Refused(f"{identity.label} is connected to another account here.") from None
 
 
 def add_placeholders(connection: Connection, names: Sequence[str], now: datetime) -> list[int]:
@@ -126,9 +149,11 @@ def add_placeholders(connection: Connection, names: Sequence[str], now: datetime
 
 def fill_placeholder(connection: Connection, account_id: int, person: Newcomer) -> Account:
     try:
-        connection.execute(update(t.account).filter_by(id=account_id).values(vars(person)))
+        connection.execute(update(t.account).filter_by(id=account_id).values(_columns(person)))
     except IntegrityError:
         raise Refused(_TAKEN, "username") from None
+    if person.identity:
+        add_identity(connection, account_id, person.identity)
     return Account(account_id, person.username, person.name, Rank.STUDENT)
 
 
@@ -183,3 +208,7 @@ def search_accounts(db: Database, words: str) -> list[Account]:
         everyone = [account_from(row) for row in connection.execute(query)]
     found = (one for one in everyone if wanted in alphabetical(f"{one.name} {one.username}"))
     return sorted(found, key=lambda one: alphabetical(one.name))
+
+
+def _columns(person: Newcomer) -> dict[str, str | None]:
+    return {"name": person.name, "username": person.username, "password_hash": person.password_hash}

@@ -24,6 +24,7 @@ from quizapp.course.links import Link, Purpose
 from quizapp.course.places import DETAILS
 from quizapp.course.refusals import NotFound, Refused
 from quizapp.course.roster import Student, read_students
+from quizapp.course.script_merging import merge_scripts
 from quizapp.course.staff import Staff
 
 LIFETIME = timedelta(days=30)
@@ -132,6 +133,7 @@ def give_place(connection: Connection, course: Course, placeholder: int, account
         ).one()
         details = {**held._asdict(), "rostered": True, "role": Role.STUDENT, "removed_at": None}
         connection.execute(update(t.membership).filter_by(**theirs).values(details))
+    merge_scripts(connection, placeholder, account.id)
     _hand_over(connection, placeholder, account.id)
     begun = select(t.attempt.c.set_id).filter_by(account_id=account.id).join(t.problem_set)
     for set_id in connection.scalars(begun.filter_by(course_id=course.id)).all():

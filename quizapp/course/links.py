@@ -3,12 +3,12 @@
 import hmac
 import secrets
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import Connection, delete, insert, select
+from sqlalchemy import Connection, delete, insert, select, update
 
 from quizapp.course import tables as t
 from quizapp.course.accounts import (
@@ -21,7 +21,7 @@ from quizapp.course.accounts import (
 )
 from quizapp.course.courses import Course, get_course
 from quizapp.course.database import Database
-from quizapp.course.refusals import NotFound
+from quizapp.course.refusals import NotFound, Refused
 from quizapp.course.sign_ins import digest
 
 INVITATION_LIFETIME = timedelta(days=7)
@@ -67,8 +67,12 @@ def invite_instructor(db: Database, now: datetime) -> str:
 
 
 def find_link(db: Database, token: str, now: datetime) -> Link:
+    return stored_link(db, digest(token), now)
+
+
+def stored_link(db: Database, token_hash: str, now: datetime) -> Link:
     with db.read() as connection:
-        row = connection.execute(select(t.link).where(t.link.c.token_hash == digest(token))).first()
+        row = connection.execute(select(t.link).filter_by(token_hash=token_hash)).first()
     if row is None or (row.expires_at and row.expires_at <= now):
         raise NotFound(SPENT)
     account = get_account(db, row.account_id) if row.account_id else None
@@ -76,14 +80,19 @@ def find_link(db: Database, token: str, now: datetime) -> Link:
     return Link(row.token_hash, Purpose(row.purpose), account, course, row.email, row.post)
 
 
-def accept_invitation(db: Database, link: Link, person: Newcomer, now: datetime) -> Account:
-    """Makes the account. If that is refused, the link stays good."""
+def accept_invitation(db: Database, link: Link, who: Account | Newcomer, now: datetime) -> Account:
+    """Makes the account, or raises a student's. If that is refused, the link stays good."""
     rank = {Purpose.FIRST_ADMINISTRATOR: Rank.ADMINISTRATOR, Purpose.INSTRUCTOR: Rank.INSTRUCTOR}
     with db.write() as connection:
         spend(connection, link, link.purpose)
         if link.purpose is Purpose.FIRST_ADMINISTRATOR and _has_administrator(connection):
             raise NotFound(SPENT)
-        return add_account(connection, person, rank[link.purpose], now)
+        if isinstance(who, Newcomer):
+            return add_account(connection, who, rank[link.purpose], now)
+        if who.can_teach:
+            raise Refused("You can teach here already. The link still works for somebody else.")
+        connection.execute(update(t.account).filter_by(id=who.id).values(rank=rank[link.purpose]))
+    return replace(who, rank=rank[link.purpose])
 
 
 def issue(connection: Connection, purpose: Purpose, end: datetime, **details: object) -> str:

@@ -1,4 +1,4 @@
-"""Getting back into an account whose password is forgotten."""
+"""Getting back into an account whose password is forgotten, or whose sign-on has changed."""
 
 from datetime import datetime, timedelta
 
@@ -9,8 +9,10 @@ from quizapp.course import tables as t
 from quizapp.course.accounts import (
     ACCOUNTS,
     Account,
+    Identity,
     Rank,
     account_from,
+    add_identity,
     hash_password,
     read_email,
     read_username,
@@ -44,7 +46,8 @@ def offer_student_reset(db: Database, staff: Staff, student: Student, now: datet
         if not _only_studies(connection, **theirs):
             raise Refused(
                 f"You cannot reset {student.name}’s password: only that of an enrolled student "
-                "whose account is used in no other course. The site’s administrator can."
+                "whose account is used in no other course and is not connected to single "
+                "sign-on or an LMS. The site’s administrator can."
             )
         connection.execute(delete(t.link).filter_by(**theirs, purpose=Purpose.RESET))
         audit.record(connection, staff, "Made a password reset link.", now, [student.account_id])
@@ -76,17 +79,18 @@ def resets_to_mail(db: Database, typed: str, now: datetime) -> list[tuple[Accoun
 
 
 def reset_password(db: Database, link: Link, password: str) -> Account:
-    if link.account is None:
-        raise NotFound(links.SPENT)
     password_hash = hash_password(password)
     with db.write() as connection:
-        links.spend(connection, link, Purpose.RESET)
-        if link.course and not _only_studies(connection, link.account.id, link.course.id):
-            raise NotFound(links.SPENT)
-        sign_ins.replace_password(connection, link.account, password_hash)
-        if link.email is None:  # whoever had the account before may have put their address on it
-            _set_address(connection, link.account, None)
-    return link.account
+        return _reset(connection, link, password_hash)
+
+
+def reset_identity(db: Database, link: Link, identity: Identity) -> Account:
+    """Makes single sign-on the way in, in place of the password and any earlier identity."""
+    with db.write() as connection:
+        account = _reset(connection, link, None)
+        connection.execute(delete(t.identity).filter_by(account_id=account.id))
+        add_identity(connection, account.id, identity)
+    return account
 
 
 def proved_address(db: Database, account: Account) -> str | None:
@@ -124,13 +128,32 @@ def prove_address(db: Database, link: Link, account: Account) -> None:
         _set_address(connection, account, link.email)
 
 
+def _reset(connection: Connection, link: Link, password_hash: str | None) -> Account:
+    if link.account is None:
+        raise NotFound(links.SPENT)
+    links.spend(connection, link, Purpose.RESET)
+    if link.course and not _only_studies(connection, link.account.id, link.course.id):
+        raise NotFound(links.SPENT)
+    sign_ins.replace_password(connection, link.account, password_hash)
+    if link.email is None:  # whoever had the account before may have left themselves a way in
+        _set_address(connection, link.account, None)
+        connection.execute(delete(t.identity).filter_by(account_id=link.account.id))
+    return link.account
+
+
 def _set_address(connection: Connection, account: Account, address: str | None) -> None:
     connection.execute(update(t.account).filter_by(id=account.id).values(email=address))
     connection.execute(delete(t.link).filter_by(account_id=account.id, purpose=Purpose.RESET))
 
 
 def _only_studies(connection: Connection, account_id: int, course_id: int) -> bool:
-    """Whether all that the account can reach is its place here. A course it has left counts."""
+    """Whether all that the account can reach is its place here. A course it has left counts.
+
+    One that single sign-on or an LMS opens will reach other courses without its password.
+    """
+    for opener in (t.identity, t.lti_person):
+        if connection.execute(select(opener).filter_by(account_id=account_id)).first():
+            return False
     rank = connection.scalar(select(t.account.c.rank).filter_by(id=account_id))
     places = select(*t.membership.c["course_id", "role", "removed_at", "waiting"])
     held = [tuple(row) for row in connection.execute(places.filter_by(account_id=account_id))]

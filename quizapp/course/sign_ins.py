@@ -81,6 +81,11 @@ def sign_out_everywhere(db: Database, account: Account) -> None:
         connection.execute(delete(t.sign_in).where(t.sign_in.c.account_id == account.id))
 
 
+def has_password(db: Database, account: Account) -> bool:
+    with db.read() as connection:
+        return bool(connection.scalar(select(t.account.c.password_hash).filter_by(id=account.id)))
+
+
 def require_password(
     db: Database, account: Account, password: str, field: str, now: datetime
 ) -> None:
@@ -95,7 +100,7 @@ def change_password(db: Database, account: Account, old: str, new: str, now: dat
         replace_password(connection, account, password_hash)
 
 
-def replace_password(connection: Connection, account: Account, password_hash: str) -> None:
+def replace_password(connection: Connection, account: Account, password_hash: str | None) -> None:
     """Also ends the account's sign-ins and reset links, and lifts its limit on guesses."""
     connection.execute(
         update(t.account).where(t.account.c.id == account.id).values(password_hash=password_hash)

@@ -23,16 +23,16 @@ def signed_out(_error: HTTPException) -> Reply:
     if request.method != "POST":
         return go("accounts.sign_in", next=request.full_path.removesuffix("?"))
     if request.endpoint == "work.answer" and request.view_args:
-        return accounts.sign_in_page(401, request.view_args["variant_id"])
+        return accounts.sign_in_page(accounts.typed_trip(request.view_args["variant_id"]), 401)
     g.refusal = Refused("Your sign-in had ended, so nothing was changed.")
-    return accounts.sign_in_page(401)
+    return accounts.sign_in_page(accounts.typed_trip(), 401)
 
 
 @pages.app_errorhandler(CSRFError)
 def stale_form(_error: CSRFError) -> Reply:
-    if request.endpoint == "accounts.sign_in":
+    if request.endpoint in ("accounts.sign_in", "sign_on.start", "sign_on.first"):
         g.refusal = Refused(f"{_STALE} Please sign in again.")
-        return accounts.sign_in_page(400)
+        return accounts.sign_in_page(accounts.typed_trip(), 400)
     if request.endpoint == "work.answer" and request.view_args:
         try:
             return work.ask_to_resubmit(request.view_args["variant_id"])

@@ -6,7 +6,7 @@ from quizapp.course import invitations, links, recovery, team
 from quizapp.course.accounts import Account, read_email
 from quizapp.course.links import Link, Purpose
 from quizapp.course.roster import get_student
-from quizapp.web import guard, outbox
+from quizapp.web import guard, outbox, ways_in
 from quizapp.web.accounts import claim_address, typed_newcomer
 from quizapp.web.context import Reply, db, go, now, page, showing_refusal, typed, viewer
 
@@ -37,6 +37,7 @@ def follow(token: str) -> Reply:
 
 def _use(link: Link) -> None:
     if link.purpose is Purpose.RESET:
+        ways_in.require_passwords()
         guard.sign_in(recovery.reset_password(db(), link, typed("password")))
         flash("Your password is changed.")
     elif link.purpose is Purpose.ADDRESS:
@@ -46,6 +47,8 @@ def _use(link: Link) -> None:
         invitations.accept(db(), link, viewer())
     elif link.purpose is Purpose.STAFF and g.viewer:
         team.accept(db(), link, viewer(), now())
+    elif g.viewer and ways_in.has_sign_on():  # an identity has one account, so no second is made
+        links.accept_invitation(db(), link, viewer(), now())
     else:
         address = read_email(typed("email")) if typed("email").strip() else None
         guard.sign_in(_make_account(link))

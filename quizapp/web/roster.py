@@ -148,8 +148,8 @@ def offer_reset(course_id: int, account_id: int) -> Reply:
     student = their_student(db(), me, account_id)
     return page(
         "accounts/issued_link.html",
-        heading="Password reset link",
-        advice=f"Give this to {student.name} alone. Whoever opens it chooses their password.",
+        heading="Reset link",
+        advice=f"Give this to {student.name} alone. Whoever opens it gets their account.",
         url=outbox.shown_link(recovery.offer_student_reset(db(), me, student, now())),
         days=recovery.RESET_LIFETIME.days,
         back=url_for(".students", course_id=course_id),
