@@ -4,8 +4,8 @@ from flask import Blueprint, flash, request, url_for
 
 from quizapp.course import links, recovery, sign_ins
 from quizapp.course.accounts import get_account, search_accounts
-from quizapp.course.refusals import NotFound
-from quizapp.web import outbox
+from quizapp.course.refusals import NotFound, Refused
+from quizapp.web import framing, guard, outbox
 from quizapp.web.context import Reply, db, go, now, page, viewer
 
 pages = Blueprint("admin", __name__, url_prefix="/admin")
@@ -17,6 +17,9 @@ MAX_LISTED = 100
 def require_administrator() -> None:
     if not viewer().is_administrator:
         raise NotFound
+    if guard.from_lms():
+        raise Refused("Your LMS signed you in. To run the site, sign in to quizapp itself.")
+    framing.allow([])
 
 
 @pages.get("")
@@ -43,9 +46,9 @@ def offer_reset(account_id: int) -> Reply:
     account = get_account(db(), account_id)
     return page(
         "accounts/issued_link.html",
-        heading="Password reset link",
+        heading="Reset link",
         advice=f"Give this to {account.name} ({account.username}) alone. "
-        "Whoever opens it chooses the account’s password.",
+        "Whoever opens it gets the account.",
         url=outbox.shown_link(recovery.offer_reset(db(), account, now())),
         days=recovery.RESET_LIFETIME.days,
         back=url_for(".people"),

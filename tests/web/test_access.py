@@ -148,7 +148,7 @@ def test_no_form_is_taken_without_its_csrf_token(app, room, ids):
     visitors = {role: Visitor(app, account_for(room, role)) for role in OWNER | STAFF}
     before = everything(room.db)
     for method, endpoint, roles in ROUTES:
-        if method == "POST":
+        if method == "POST" and endpoint not in ("lti.login", "lti.launch"):  # an LMS posts these
             visitor = visitors[min(roles & visitors.keys())]
             fields = {"csrf_token": "", **boxes(wrong())}
             assert send(visitor, method, url(app, endpoint, ids), fields).status_code == 400
