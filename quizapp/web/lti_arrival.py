@@ -20,7 +20,8 @@ pages.register_error_handler(Refused, lti.refused)
 @pages.get("/enter")
 @guard.public
 def enter() -> Reply:
-    return _arrive(*_launch())
+    launch, context = _launch()
+    return _arrive(launch, context, new=False if _offered(launch) else None)
 
 
 @pages.post("/connect")
@@ -89,7 +90,7 @@ def _launch_of_staff() -> tuple[Launch, Context | None]:
 
 
 def _arrive(
-    launch: Launch, context: Context | None, proved: Account | None = None, *, new: bool = False
+    launch: Launch, context: Context | None, proved: Account | None = None, *, new: bool | None = None
 ) -> Reply:
     if launch.message.role != LmsRole.LEARNER:
         return _arrive_as_staff(launch, context, proved)

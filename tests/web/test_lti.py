@@ -261,6 +261,14 @@ def test_the_next_student_at_a_computer_is_not_offered_the_last_ones_account(cam
     assert "Cy" in press(shared, "I am new").text
 
 
+def test_somebody_signed_in_is_asked_before_a_second_account_is_made(campus, room):
+    room.place(room.student, role=Role.MARKER)
+    bo = room.account("bo")
+    visitor = campus.launch("s", visitor=Visitor(campus.app, bo))
+    assert press(visitor, "Continue as bo").path == campus.set_path
+    assert campus.students()["bo"].account_id == bo.id
+
+
 def test_a_removed_student_stays_removed(campus, room):
     campus.newcomer("s", name="Bo")
     places.remove_student(room.db, room.staff(), campus.students()["Bo"], NOW)

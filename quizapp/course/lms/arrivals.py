@@ -8,7 +8,7 @@ from datetime import datetime
 
 from sqlalchemy import Connection, bindparam, delete, exists, func, insert, or_, select, update
 
-from quizapp.course import audit, invitations, mastery
+from quizapp.course import audit, invitations, mastery, score_changes
 from quizapp.course import tables as t
 from quizapp.course.accounts import (
     ACCOUNTS,
@@ -56,10 +56,11 @@ def admit(
     now: datetime,
     *,
     proved: Account | None = None,
-    new: bool = False,
+    new: bool | None = None,
 ) -> Account:
-    """`proved` is an account that they have signed in to, and `new` their word that they have none.
+    """`proved` is an account that they have signed in to and say is theirs.
 
+    `new` is true on their word that they have none, and false if they seem to have one anyway.
     If they are refused, or have to be asked, nothing changes.
     """
     course, message = context.course, launch.message
@@ -89,7 +90,9 @@ def admit(
         if own is None and place and not place.waiting:
             raise Unproved(required=True)
         account = accounts[own.account_id] if own else proved or next(iter(accounts.values()), None)
-        if account is None and not new and _may_have_account(connection, message, place, unclaimed):
+        if account is None and new is None:
+            new = not _may_have_account(connection, message, place, unclaimed)
+        if account is None and not new:
             raise Unproved(required=False)
 
         if place and place.waiting and not place.removed and not (own and own.rostered):
@@ -222,3 +225,4 @@ def _note_member(
         either = (t.lti_member.c.sub == message.sub) | (t.lti_member.c.account_id == account.id)
         connection.execute(delete(t.lti_member).filter_by(context_id=context.id).where(either))
         connection.execute(insert(t.lti_member).values(row))
+        score_changes.note_course(connection, context.course.id)
