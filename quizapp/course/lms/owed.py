@@ -66,7 +66,8 @@ def owed(connection: Connection, link_id: int, now: datetime) -> dict[str, Owed]
     *course, set_id = where
     scheme = Scheme(sets.load(connection, t.problem_set.c.id == set_id), (), now)
     found = scores(connection, Course(*course), scheme)
-    whole = dict(connection.execute(_WHOLE_SET, {"set": set_id}).all())  # the newest stands
+    # Of a student's adjustments, the newest stands.
+    whole = {row.account_id: row.kind for row in connection.execute(_WHOLE_SET, {"set": set_id})}
     # Read after the scores, so that none is judged by a policy older than itself.
     seats = connection.execute(_SEATS, {"link": link_id})
 
