@@ -25,7 +25,7 @@ both = pytest.mark.parametrize("campus", ["canvas", "moodle"], indirect=True)
 
 @pytest.fixture
 def campus(request, room, monkeypatch):
-    monkeypatch.setattr(scores, "GAP_SECONDS", 0)
+    monkeypatch.setattr(scores, "REST", 0)
     with campus_of(room, getattr(request, "param", "moodle")) as campus:
         yield campus
 

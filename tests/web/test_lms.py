@@ -5,6 +5,7 @@ import pytest
 from quizapp.course import enrolment, overrides, roster, tables
 from quizapp.course.courses import Role
 from quizapp.course.enrolment import Entry
+from quizapp.exchange.lti import scores
 from tests.course.classroom import NOW
 from tests.course.linking import Linked
 from tests.exchange.campus import campus_of
@@ -15,7 +16,8 @@ ROLE = "http://purl.imsglobal.org/vocab/lis/v2/membership"
 
 
 @pytest.fixture
-def campus(room):
+def campus(room, monkeypatch):
+    monkeypatch.setattr(scores, "REST", 0)
     with campus_of(room) as campus:
         yield campus
 

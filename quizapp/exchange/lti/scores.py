@@ -16,10 +16,11 @@ from quizapp.exchange.lti.calls import CallFailed, call
 from quizapp.exchange.lti.connector import Connector, connector
 
 SCOPE = "https://purl.imsglobal.org/spec/lti-ags/scope/score"
-GAP_SECONDS = 0.02  # after each post, which leaves the worker to its students
+REST = 25  # times the processor time that a post took, which leaves the worker to its students
 BATCH_SECONDS = 10  # well within a lease, even if the last post times out
 
 _HEADERS = {"Content-Type": "application/vnd.ims.lis.v1.score+json", "Accept": "*/*"}
+_LONGEST_REST_SECONDS = 1
 _LONGEST_PAUSE = timedelta(hours=1)
 
 Clock = Callable[[], datetime]
@@ -50,6 +51,7 @@ def _send_batch(
     db: Database, lease: Lease, platform_id: int, clock: Clock
 ) -> tuple[list[Failure | None], bool]:
     """How each try went, and whether more scores may be ready."""
+    worked = time.thread_time()
     outbox.refresh(db, lease, clock())
     outcomes: dict[Score, Failure | None] = {}
     if batch := outbox.claim(db, lease, clock()):
@@ -60,7 +62,8 @@ def _send_batch(
                 failure = outcomes[score] = _post(lms, lease.line_item_url, score)
                 if (failure and failure.pause) or time.monotonic() > end:
                     break
-                time.sleep(GAP_SECONDS)
+                time.sleep(min(REST * (time.thread_time() - worked), _LONGEST_REST_SECONDS))
+                worked = time.thread_time()
     outbox.give_back(db, lease, outcomes, clock())
     return list(outcomes.values()), len(batch) == outbox.BATCH or len(outcomes) < len(batch)
 
