@@ -16,7 +16,7 @@ from quizapp.course.refusals import NotFound, Refused
 from quizapp.course.sets import ProblemSet
 from quizapp.course.staff import Staff
 
-MAX_PAPERS = 1000  # in a batch
+MAX_PAPERS = 500  # in a batch, since typesetting takes memory in proportion
 MAX_BATCHES = 20  # that a set keeps
 SILENCE = timedelta(seconds=45)  # a run that is not heard from for this long has died
 

@@ -47,6 +47,9 @@ def mark_typed(printed: Printed, typed: Typed, policy: Policy) -> Marked:
                 bad_credits[step.name] = str(error)
 
     marking = judge(printed.variant, answers, policy, printed.item.voided, [])
+    for step in printed.variant.problem.asked:  # as a page's buttons would have sent it
+        if step.is_picked:
+            answers[step.name] = marking.steps[step.name].read_as or answers[step.name]
     unread = {n: each for n, each in marking.steps.items() if each.verdict is Verdict.UNREADABLE}
     blanks = {name: replace(each, verdict=Verdict.BLANK) for name, each in unread.items()}
     marking = replace(marking, steps={**marking.steps, **blanks})

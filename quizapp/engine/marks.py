@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any, Self
 
+NO_ANSWER = "No answer."  # the reason of a blank, unless it stands for an unreadable answer
 CAP = 0.25
 CAP_NOTE = (
     "No step is correct and the first error is not one that we recognise, "

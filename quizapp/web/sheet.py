@@ -12,7 +12,7 @@ from quizapp.course.refusals import NotFound
 from quizapp.course.submissions import storable
 from quizapp.engine import data, display, prose
 from quizapp.engine.answers import max_length, read
-from quizapp.engine.marks import Mark, Verdict
+from quizapp.engine.marks import NO_ANSWER, Mark, Verdict
 from quizapp.engine.problem import Kind, Problem
 from quizapp.engine.typed import Unreadable
 from quizapp.engine.variant import Variant
@@ -132,6 +132,8 @@ class Sheet:
         match mark.verdict:
             case Verdict.UNREADABLE:
                 return Label("warn", "?", "Check what you typed")
+            case Verdict.BLANK if mark.reason != NO_ANSWER:
+                return Label("plain", "–", "Could not be read, so left out", explained=False)
             case Verdict.BLANK:
                 return Label("plain", "–", "Not answered", explained=False)
             case Verdict.PENDING:

@@ -12,6 +12,7 @@ from quizapp.course import (
     batches,
     editing,
     flags,
+    invitations,
     papers,
     roster,
     script_entry,
@@ -51,7 +52,7 @@ def withdraw(room):
 def test_a_paper_is_marked_with_follow_through_and_is_never_late(room):
     print_papers(room, room.set, 2)
     t_test = papers.numbered(room.db, room.set, "Paper 02").problems[1]
-    slip = {**right(t_test), **one_tailed(t_test)}
+    slip = one_tailed(t_test)
     slip["reject"] = "y" if float(slip["p"]) <= t_test.variant.given["alpha"] else "n"
     type_in(room, room.set, 2, [key_to(room, room.set, 2)[0], slip], at=LATE)
 
@@ -243,3 +244,17 @@ def test_a_student_is_found_as_staff_would_type_them(typed, names):
     emile = roster.Student(1, "Émile Roy", "er1", "001234", False, "", ())
     ann = replace(emile, name="Ann Lee", username="roy", student_id="", email="Ann@uni.example")
     assert [one.name for one in scripts.matching([emile, ann], typed)] == names
+
+
+@pytest.mark.parametrize("online", [False, True])
+def test_a_paper_follows_its_place_on_the_roster(room, online):
+    place = room.enrol("Placeholder")
+    room.place(place, rostered=True, waiting=True)
+    print_papers(room, room.set, 1)
+    type_in(room, room.set, 1, [{}, key_to(room, room.set, 1)[1]], place)
+    if online:
+        room.submit(right(room.open()))
+    with room.db.write() as connection:
+        invitations.give_place(connection, room.course, place.id, room.student)
+    assert points(room) == 10 + 6 * online
+    assert scripts.script_of(room.db, room.set, ada(room)).number == 1

@@ -43,6 +43,8 @@ def test_an_unreadable_answer_is_mended_or_confirmed_and_nothing_is_lost(room, t
     teacher.follow("Ada")
     assert teacher.press("Save and mark").status == 200
     assert room.count(tables.submission) == 2
+    review = teacher.get(f"{place}/scripts/{room.student.id}").html.select_one(".script a")["href"]
+    assert "Could not be read, so left out" in teacher.get(review).text
 
 
 def test_a_changed_number_keeps_the_answers_and_waits_to_be_saved(room, teacher, place):
@@ -70,11 +72,13 @@ def test_a_student_sees_only_their_typed_paper(app, room, teacher, place):
     ada, item = Visitor(app, room.student), f"{place}/items/{room.set.items[0].id}"
     assert "once staff have typed them in" in ada.get(item).text
     type_in(room, room.set, 1, [{"w": "98765"}, {}])
-    type_in(room, room.set, 1, key_to(room, room.set, 1))
+    wald, t_test = key_to(room, room.set, 1)
+    type_in(room, room.set, 1, [{**wald, "reject": wald["reject"][0].upper()}, t_test])
     assert "Paper 1" in ada.get(place).text
     page = ada.get(item)
     assert "Your answers scored 100%" in page.text
     assert "98765" not in page.source
+    assert page.answers["reject"] == wald["reject"]
     teacher.get(f"{place}/scripts/{room.student.id}")
     assert "correction 1: 100%" in teacher.follow("Scored 100%: see the marking").text
 

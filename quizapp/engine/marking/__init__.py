@@ -14,7 +14,7 @@ from quizapp.engine.marking.formulas import mark_formula
 from quizapp.engine.marking.numbers import mark_number
 from quizapp.engine.marking.options import mark_choice
 from quizapp.engine.marking.script import Script
-from quizapp.engine.marks import CAP, Mark, Marking, Verdict
+from quizapp.engine.marks import CAP, NO_ANSWER, Mark, Marking, Verdict
 from quizapp.engine.problem import Kind, Step
 from quizapp.engine.typed import Unreadable
 from quizapp.engine.variant import Variant
@@ -52,7 +52,7 @@ def mark(variant: Variant, typed: Mapping[str, str]) -> Marking:
 def _mark_step(script: Script, step: Step, text: str) -> None:
     answer = _read(script.variant, step, text)
     if answer is None:
-        script.marks[step.name] = Mark(Verdict.BLANK, 0.0, None, "No answer.", "", step.weight)
+        script.marks[step.name] = Mark(Verdict.BLANK, 0.0, None, NO_ANSWER, "", step.weight)
     elif step.kind is Kind.WRITTEN:
         script.record(step, answer, Verdict.PENDING, 0.0, "Staff will mark this.")
     else:
