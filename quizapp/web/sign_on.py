@@ -38,8 +38,11 @@ def start() -> Reply:
 def connect() -> Reply:
     """A password is asked for, so that a sign-in left open cannot be made somebody's for good."""
     with showing_refusal():
-        if ways_in.has_passwords() and sign_ins.has_password(db(), viewer()):
+        has_password = sign_ins.has_password(db(), viewer())
+        if has_password and ways_in.has_passwords():
             sign_ins.require_password(db(), viewer(), typed("owner"), "owner", now())
+        elif guard.from_lms() and (has_password or viewer().is_administrator):
+            raise Refused("Your LMS cannot vouch for this. Ask the administrator for a reset link.")
         return _set_out(Trip(url_for("accounts.account"), account_id=viewer().id))
     return account_page()
 

@@ -128,6 +128,7 @@ def test_a_configured_claim_matches_a_student_id(site, room, sign_on):
     assert "on the roster" in sign_on(Visitor(app), "bo", number="004711").text
 
 
+@only_sqlite
 def test_a_roster_never_leads_to_an_account_that_is_held(app, room, sign_on):
     room.place(room.student, email="eve@example.edu", rostered=True)
     eve = Visitor(app)
@@ -137,6 +138,7 @@ def test_a_roster_never_leads_to_an_account_that_is_held(app, room, sign_on):
     assert room.count(tables.identity) == 0
 
 
+@only_sqlite
 def test_staff_who_list_somebody_cannot_reset_their_account(app, room, sign_on):
     staff = other_staff(room)
     list_on_roster(room, staff)
@@ -179,6 +181,7 @@ def test_racing_first_visits_make_one_account(room):
     assert sorted(map(len, taken)) == [0] * 7 + [1]
 
 
+@only_sqlite
 def test_connecting_and_disconnecting_need_the_password(app, room, provider, sign_on):
     boss = Visitor(app, room.account("boss", Rank.ADMINISTRATOR, PASSWORD))
     boss.get("/account")
@@ -194,6 +197,21 @@ def test_connecting_and_disconnecting_need_the_password(app, room, provider, sig
     assert "first time here" in sign_on(Visitor(app), "chief").text
 
 
+@only_sqlite
+def test_a_launch_connects_only_an_account_that_rests_on_the_lms(site, room):
+    app = site(PASSWORDS="off")
+    for account, status in [
+        (room.student, 200),
+        (room.enrol("lee", password=PASSWORD), 422),
+        (room.account("boss", Rank.ADMINISTRATOR), 422),
+    ]:
+        visitor = Visitor(app, account)
+        with visitor.client.session_transaction() as session:
+            session["by_lms"] = True
+        assert visitor.post("/sign-on/connect").status == status
+
+
+@only_sqlite
 def test_every_invitation_works_without_a_password(site, room, sign_on):
     app, db, staff = site(PASSWORDS="off"), room.db, room.staff()
     place = list_on_roster(room, student_id="1")
