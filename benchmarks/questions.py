@@ -1,5 +1,6 @@
 """Times `quizapp pack` for Moodle and Canvas, from the command's start to its file."""
 
+import os
 import subprocess
 import sys
 import time
@@ -23,9 +24,18 @@ def run() -> dict[str, dict[str, float]]:
                 f"--output={file}",
             ]
             command = [sys.executable, "-m", "quizapp", "pack", *PROBLEMS, *options]
-            start = time.perf_counter()
+            start, used = time.perf_counter(), _cpu_seconds()
             subprocess.run(command, check=True, capture_output=True)
             seconds, megabytes = time.perf_counter() - start, file.stat().st_size / 1e6
-            results[format] = {"seconds": seconds, "megabytes": megabytes}
-            print(f"{format:8}{seconds:5.1f} s (target {TARGET_SECONDS} s), {megabytes:.1f} MB")
+            cpu = _cpu_seconds() - used
+            results[format] = {"seconds": seconds, "cpu_seconds": cpu, "megabytes": megabytes}
+            print(
+                f"{format:8}{seconds:5.1f} s (target {TARGET_SECONDS} s), "
+                f"{cpu:.1f} s of CPU, {megabytes:.1f} MB"
+            )
     return results
+
+
+def _cpu_seconds() -> float:
+    times = os.times()
+    return times.children_user + times.children_system

@@ -237,9 +237,9 @@ def test_a_question_that_canvas_would_throw_away_is_refused():
 
 
 def test_only_losses_that_apply_are_said():
-    choice, test = Source(bank.load("error-types")), Source(bank.load("t-test"))
-    assert "follow-through" not in " ".join(FORMATS["moodle"].losses([choice]))
-    said = next(iter(FORMATS["moodle"].losses([choice, test])))
+    plain, test = Source(own()), Source(bank.load("t-test"))
+    assert "follow-through" not in " ".join(FORMATS["moodle"].losses([plain]))
+    said = next(iter(FORMATS["moodle"].losses([plain, test])))
     assert "follow-through" in said and said.endswith("Affects: One-sample t test.")
 
 
