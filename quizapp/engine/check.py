@@ -14,7 +14,7 @@ from random import Random
 
 from scipy.special import bdtr
 
-from quizapp.engine import bank, display, population, simulated
+from quizapp.engine import bank, display, population, prose, simulated
 from quizapp.engine.effort import Allowance
 from quizapp.engine.marking import mark
 from quizapp.engine.marks import CAP, Verdict
@@ -132,10 +132,11 @@ class _Trial:
     def read_through(self, variant: Variant, seed: int) -> None:
         """Render all that a student sees, and submit the solution's own answers."""
         display.statement_html(variant)
+        display.questions(variant, hints=True)
         lines = work_out(variant)
         texts = [display.statement_text(variant)]
         texts += [f"{line.why_text} {line.working_text}" for line in lines]
-        texts += [question.label_text for question in display.questions(variant, hints=True)]
+        texts += [prose.plain(step.title, variant.shown) for step in variant.problem.asked]
         if misprint := _MISPRINT.search(" ".join(texts)):
             self.fault(f"it prints `{misprint[0]}`", f"seed {seed}")
         for name in _not_correct(variant, {line.name: line.answer for line in lines}):

@@ -1,8 +1,11 @@
 """What a student sees before answering: the statement and the questions. Never the key."""
 
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
 
 from quizapp.engine import choices, data, figures, prose, typeset
+from quizapp.engine.answers import max_length
 from quizapp.engine.effort import limited
 from quizapp.engine.expressions import expression
 from quizapp.engine.formula import Values
@@ -20,24 +23,25 @@ FORMULA_HELP = (
 )
 
 
-@dataclass(frozen=True)
-class Option:
+class Option(NamedTuple):
     value: str
     label_html: str
-    label_text: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Question:
+    """Variants that word a step alike share one of these."""
+
     name: str
     kind: Kind
     label_html: str
-    label_text: str
     form: str  # what kind of answer is wanted, such as "2 decimal places"
     unit: str
     options: tuple[Option, ...]
     beside: bool
-    hint_html: str
+    max_length: int
+    has_hint: bool
+    hint_html: str  # empty unless hints were asked for
 
 
 @limited("show the statement")
@@ -63,21 +67,7 @@ def statement_text(variant: Variant) -> str:
 
 @limited("show the questions")
 def questions(variant: Variant, *, hints: bool = False) -> tuple[Question, ...]:
-    shown = variant.shown
-    return tuple(
-        Question(
-            name=step.name,
-            kind=step.kind,
-            label_html=prose.inline(step.title, shown),
-            label_text=prose.plain(step.title, shown),
-            form=_form(step),
-            unit=step.unit and prose.plain(step.unit, shown),
-            options=_options(step, shown),
-            beside=step.beside,
-            hint_html=prose.inline(step.hint, shown) if hints else "",
-        )
-        for step in variant.problem.asked
-    )
+    return tuple([_question(step, variant.shown, hints) for step in variant.problem.asked])
 
 
 @limited("show the questions")
@@ -87,9 +77,10 @@ def questions_text(variant: Variant) -> dict[str, str]:
     for step in variant.problem.asked:
         form = "yes or no" if step.kind is Kind.DECISION else _form(step) or "one letter"
         unit = step.unit and f"; unit: {prose.plain(step.unit, variant.shown)}"
-        options = _options(step, variant.shown) if step.options else ()
+        options = choices.shown(step, variant.shown) if step.options else {}
         lines = [f"{prose.plain(step.title, variant.shown)} ({form}{unit})"]
-        texts[step.name] = "\n".join(lines + [f"{o.value}. {o.label_text}" for o in options])
+        lines += [f"{key}. {prose.plain(o.text, variant.shown)}" for key, o in options.items()]
+        texts[step.name] = "\n".join(lines)
     return texts
 
 
@@ -97,6 +88,33 @@ def echo_html(variant: Variant, step: str, read_as: str) -> str:
     """How a formula answer was read, typeset."""
     tree = expression(normalised(read_as), variant.problem.steps[step].variables).tree
     return prose.mathml(rf"\displaystyle {typeset.latex(tree, variant.problem.symbols)}")
+
+
+def _question(step: Step, shown: Values, hints: bool) -> Question:
+    title, unit, hint = step.title, step.unit, step.hint if hints else ""
+    return _shared(
+        step,
+        prose.inline(title, shown),
+        unit and prose.plain(unit, shown),
+        _options(step, shown) if step.is_picked else (),
+        hint and prose.inline(hint, shown),
+    )
+
+
+@lru_cache(maxsize=2048)
+def _shared(step: Step, label: str, unit: str, options: tuple[Option, ...], hint: str) -> Question:
+    return Question(
+        name=step.name,
+        kind=step.kind,
+        label_html=label,
+        form=_form(step),
+        unit=unit,
+        options=options,
+        beside=step.beside,
+        max_length=max_length(step),
+        has_hint=bool(step.hint),
+        hint_html=hint,
+    )
 
 
 def _figures(variant: Variant) -> list[Figure]:
@@ -125,8 +143,8 @@ def _form(step: Step) -> str:
 
 def _options(step: Step, shown: Values) -> tuple[Option, ...]:
     if step.kind is Kind.DECISION:
-        return Option("yes", "Yes", "Yes"), Option("no", "No", "No")
+        return Option("yes", "Yes"), Option("no", "No")
     return tuple(
-        Option(letter, prose.inline(option.text, shown), prose.plain(option.text, shown))
-        for letter, option in (choices.shown(step, shown) if step.options else {}).items()
+        Option(letter, prose.inline(option.text, shown))
+        for letter, option in choices.shown(step, shown).items()
     )

@@ -24,6 +24,10 @@ class ProblemError(QuizappError):
     """A problem's file, or the givens supplied for it, cannot be used."""
 
 
+class TooMuchWork(ProblemError):
+    """An allowance has run out."""
+
+
 class Allowance:
     """The work that a block may do. What it does also counts against any allowance around it.
 
@@ -65,7 +69,7 @@ def spend(operations: float) -> bool:
         return False
     allowance.left -= operations
     if allowance.left < 0:
-        raise ProblemError(
+        raise TooMuchWork(
             f"too much work to {allowance.job}; use less data, or fewer or simpler formulas"
         )
     return True

@@ -193,17 +193,3 @@ class Problem:
                 names.update(slip.method.formula.names, slip.when.names if slip.when else ())
             names.update(*(option.right.names for option in step.options.values()))
         return frozenset(names - self.steps.keys() - self.points.keys())
-
-    @cached_property
-    def cost(self) -> int:
-        """Roughly the arithmetic operations that it takes to draw and screen one variant."""
-
-        def of(*methods: Method) -> int:
-            return sum(m.formula.cost * len(m.readings) * 2 ** len(m.inputs) for m in methods)
-
-        cost = sum(f.cost for f in (*self.given.values(), *self.valid, *self.require))
-        for step in self.steps.values():
-            cost += of(*step.methods)
-            for slip in step.slips:
-                cost += of(slip.method) + sum(of(*self.steps[n].methods) for n in slip.path[1:])
-        return cost

@@ -51,8 +51,9 @@ class Line:
 
 @limited("write the solution")
 def work_out(variant: Variant) -> tuple[Line, ...]:
-    enough = (guard for guard in GUARD_DIGITS if _Working(variant, guard).reaches_the_key())
-    return tuple(_Working(variant, next(enough, GUARD_DIGITS[0])).lines())
+    workings = (_Working(variant, guard) for guard in GUARD_DIGITS)
+    enough = next((each for each in workings if each.reaches_the_key()), None)
+    return tuple((enough or _Working(variant, GUARD_DIGITS[0])).lines())
 
 
 class _Working:
@@ -63,6 +64,7 @@ class _Working:
         self.guard = guard
         self.values: dict[str, Any] = dict(variant.shown)
         self.printed: dict[str, str] = {}
+        self.answers: dict[str, str] = {}
         self.symbols: Mapping[str, str] = {
             **{
                 name: f"{{{typeset.symbol(name)}}}_i"
@@ -76,10 +78,21 @@ class _Working:
         """Whether working from the printed digits gives every answer to its last digit."""
         for step in self.variant.problem.steps.values():
             if step.has_routes:
-                answer = self.print(step, step.methods[0].formula.number(self.values))
+                answer = self.answer(step)
                 if step.asked and answer != step.precision.show(self.variant.values[step.name]):
                     return False
         return True
+
+    def answer(self, step: Step) -> str:
+        """Works a step out from the digits printed before it, the first time that it is wanted."""
+        if step.name not in self.answers:
+            result = step.methods[0].formula.number(self.values)
+            if step.is_picked:
+                self.values[step.name] = bool(result) if step.kind is Kind.DECISION else result
+                self.answers[step.name] = step.precision.show(result)
+            else:
+                self.answers[step.name] = self.print(step, result)
+        return self.answers[step.name]
 
     def lines(self) -> Iterator[Line]:
         problem, values = self.variant.problem, self.values
@@ -112,13 +125,11 @@ class _Working:
             )
 
     def arithmetic(self, step: Step) -> tuple[str, str, str]:
-        written = step.methods[0].formula
-        tree, result = branch_taken(written.tree, self.values), written.number(self.values)
+        tree, answer = branch_taken(step.methods[0].formula.tree, self.values), self.answer(step)
         if step.kind is Kind.DECISION:
-            self.values[step.name] = bool(result)
-            return "yes" if result else "no", *self.comparison(tree, bool(result))
+            holds = self.values[step.name]
+            return "yes" if holds else "no", *self.comparison(tree, holds)
 
-        answer = self.print(step, result)
         filled, final = self.filled(tree), number(self.printed[step.name])
         is_lone_number = isinstance(getattr(filled, "operand", filled), ast.Name)
         stages = [ast.Name(step.name), tree, *([] if is_lone_number else [filled]), final]
@@ -133,7 +144,7 @@ class _Working:
     def choice(self, step: Step) -> tuple[str, str, str]:
         """Every option shown, with whether it is right and why."""
         if step.methods:
-            self.values[step.name] = step.methods[0].formula.number(self.values)
+            self.answer(step)
         answer = choices.right_letters(step, self.values)
         items, lines = [], []
         for letter, option in choices.shown(step, self.values).items():

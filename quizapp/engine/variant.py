@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from quizapp.engine import algebra, choices
-from quizapp.engine.effort import limited
+from quizapp.engine.effort import TooMuchWork, limited
 from quizapp.engine.formula import RNG, FormulaError, Value, Values, did_you_mean
 from quizapp.engine.problem import Kind, Problem, ProblemError, Step
 from quizapp.engine.rounding import tidy
@@ -17,7 +17,6 @@ from quizapp.engine.sampling import MAX_SAMPLE
 from quizapp.engine.screening import flaw
 
 MAX_DRAWS = 500
-MAX_DRAWING_WORK = 5_000_000  # arithmetic operations for one variant: about half a second
 MAX_TEXT = 2000
 
 
@@ -61,27 +60,21 @@ def draw(problem: Problem, seed: int, pinned: Mapping[str, Any] | None = None) -
     fixed = _checked(problem, pinned or {})
     rng = np.random.default_rng(seed)
     flaws: Counter[str] = Counter()
-    work = 0.0
 
     while flaws.total() < MAX_DRAWS:
         try:
             values = _drawn(problem, fixed, rng)
-            longest = max((len(v) for v in values.values() if isinstance(v, np.ndarray)), default=0)
-            work += problem.cost * (1 + longest / 200)
-            if work > MAX_DRAWING_WORK:
-                break
             found = flaw(problem, _solved(problem, values))
         except FormulaError as error:
             found = str(error)
-            work += problem.cost
+        except TooMuchWork:
+            if not flaws:
+                raise
+            break  # why the draws were turned down is of more use to the author
         if found is None:
             return _variant(problem, values)
         flaws[found] += 1
-        if work > MAX_DRAWING_WORK:
-            break
 
-    if not flaws:
-        raise ProblemError(f"{problem.id}: too much work for one variant; use less data or steps")
     [(commonest, times)] = flaws.most_common(1)
     raise ProblemError(
         f"{problem.id}: no usable variant in {flaws.total()} draws; in {times}, {commonest}"

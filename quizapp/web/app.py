@@ -3,18 +3,14 @@
 import hashlib
 import importlib
 import pkgutil
-from collections.abc import MutableMapping
-from typing import Any
 
 from flask import Flask
-from flask.templating import Environment
-from jinja2 import StrictUndefined
 from werkzeug.routing import BaseConverter
 
 from quizapp import web
 from quizapp.course.database import Database
 from quizapp.folders import shipped
-from quizapp.web import assets, guard, wording
+from quizapp.web import guard, templating
 
 
 class _Id(BaseConverter):
@@ -26,12 +22,6 @@ class _Id(BaseConverter):
         return int(value)
 
 
-class _Templates(Environment):
-    def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
-        """A plain dict: Jinja's own ChainMap is slow, and is walked at every render and import."""
-        return {**self.globals, **(d or {})}
-
-
 def create_app(db: Database, secret: str, *, demo: bool = False) -> Flask:
     app = Flask(__name__, template_folder=shipped("templates"), static_folder=None)
     # Browsers share cookies among ports, so each site on a host needs its own name.
@@ -40,11 +30,7 @@ def create_app(db: Database, secret: str, *, demo: bool = False) -> Flask:
     app.extensions["database"] = db
     app.url_map.converters["id"] = _Id
 
-    app.jinja_environment = _Templates
-    app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True, "undefined": StrictUndefined}
-    app.jinja_env.globals.update(demo=demo, asset=assets.url, **wording.GLOBALS)
-    app.jinja_env.filters.update(wording.FILTERS)
-
+    templating.install(app, demo=demo)
     guard.install(app)
     for module in pkgutil.walk_packages(web.__path__, "quizapp.web."):
         if pages := getattr(importlib.import_module(module.name), "pages", None):

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from functools import lru_cache
+from typing import Any
 
 from flask import Response, current_app, g, redirect, render_template, request, url_for
 from werkzeug import Response as AnyResponse
@@ -22,9 +24,9 @@ def db() -> Database:
 
 def now() -> datetime:
     """When the request arrived, so that a wait for the database makes nobody late."""
-    if "now" not in g:
-        g.now = datetime.now(UTC)
-    arrived: datetime = g.now
+    arrived: datetime | None = getattr(g, "now", None)
+    if arrived is None:
+        arrived = g.now = datetime.now(UTC)
     return arrived
 
 
@@ -56,6 +58,16 @@ def showing_refusal() -> Iterator[None]:
 def page(template: str, status: int = 200, /, **values: object) -> Reply:
     html = render_template(template, viewer=g.get("viewer"), **values)
     return Response(html, 422 if status == 200 and "refusal" in g else status)
+
+
+def address(endpoint: str, **values: int | str | None) -> str:
+    """`url_for`, remembered, for a page that many people are linked to. Name the blueprint too."""
+    return _address(request.script_root, endpoint, **values)
+
+
+@lru_cache(maxsize=1024)
+def _address(_root: str, endpoint: str, **values: Any) -> str:
+    return url_for(endpoint, **values)
 
 
 def go(endpoint: str, **values: int | str) -> Reply:

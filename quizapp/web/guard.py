@@ -12,6 +12,7 @@ from quizapp.course import sign_ins
 from quizapp.course.accounts import Account
 from quizapp.web import framing
 from quizapp.web.context import db, now
+from quizapp.web.sessions import Sessions
 
 MAX_REQUEST_BYTES = 4 * 1024 * 1024
 MAX_FIELDS = 2000
@@ -88,6 +89,8 @@ def install(app: Flask) -> None:
     app.add_template_global(framing.partitioned, "in_frame")
     LoginManager(app, add_context_processor=False).user_loader(_load_sign_in)
     CSRFProtect(app)
+    app.session_interface = sessions = Sessions()
+    app.jinja_env.globals["csrf_token"] = sessions.csrf_token
     app.before_request(_admit)
     app.after_request(_add_headers)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 
 from flask import request
@@ -9,9 +10,10 @@ from markupsafe import Markup
 
 from quizapp.course.judging import VOIDED, is_pending
 from quizapp.course.refusals import NotFound
+from quizapp.course.revisions import MOST_PARSED
 from quizapp.course.submissions import storable
 from quizapp.engine import data, display, prose
-from quizapp.engine.answers import max_length, read
+from quizapp.engine.answers import read
 from quizapp.engine.marks import NO_ANSWER, Mark, Verdict
 from quizapp.engine.problem import Kind, Problem
 from quizapp.engine.typed import Unreadable
@@ -45,7 +47,7 @@ class Echo:
 class Sheet:
     variant: Variant
     statement_html: str
-    questions: Sequence[display.Question]
+    questions: tuple[display.Question, ...]
     as_r: str  # empty with no data set
     as_python: str
     data_is_previewed: bool
@@ -67,32 +69,14 @@ class Sheet:
         return self.variant.problem
 
     @property
-    def rows(self) -> list[list[display.Question]]:
-        """The questions, with an interval's two limits together."""
-        rows: list[list[display.Question]] = []
-        for question in self.questions:
-            if question.beside:
-                rows[-1].append(question)
-            else:
-                rows.append([question])
-        return rows
+    def rows(self) -> tuple[tuple[display.Question, ...], ...]:
+        return _rows(self.questions)
 
     @property
     def rules(self) -> str:
-        """How to answer the kinds of question on this sheet."""
-        kinds = {question.kind for question in self.questions}
-        rules = [display.ROUNDING_RULE, display.TYPING_HELP] * bool(
-            kinds & {Kind.NUMBER, Kind.WHOLE}
-        )
-        return " ".join(rules + [display.FORMULA_HELP] * (Kind.FORMULA in kinds))
+        return _rules(self.problem)
 
     awaits_marking = staticmethod(is_pending)
-
-    def max_length(self, question: display.Question) -> int:
-        return max_length(self.problem.steps[question.name])
-
-    def has_hint(self, question: display.Question) -> bool:
-        return bool(self.problem.steps[question.name].hint)
 
     @staticmethod
     def echoes(
@@ -154,12 +138,29 @@ class Sheet:
         return Label("bad", "✗", "No credit")
 
 
+@lru_cache(maxsize=1024)
+def _rows(questions: Sequence[display.Question]) -> tuple[tuple[display.Question, ...], ...]:
+    """The questions, with an interval's two limits together."""
+    rows: list[tuple[display.Question, ...]] = []
+    for question in questions:
+        rows.append((*rows.pop(), question) if question.beside else (question,))
+    return tuple(rows)
+
+
+@lru_cache(maxsize=MOST_PARSED)
+def _rules(problem: Problem) -> str:
+    """How to answer the kinds of question that it has."""
+    kinds = {step.kind for step in problem.asked}
+    rules = [display.ROUNDING_RULE, display.TYPING_HELP] * bool(kinds & {Kind.NUMBER, Kind.WHOLE})
+    return " ".join(rules + [display.FORMULA_HELP] * (Kind.FORMULA in kinds))
+
+
 def typed_answers() -> dict[str, str]:
     """The answers in the posted form, by step."""
-    fields = (field for field in request.form if field.startswith(_PREFIX))
+    fields = (each for each in request.form.lists() if each[0].startswith(_PREFIX))
     return {
-        field.removeprefix(_PREFIX): storable(", ".join(request.form.getlist(field)))
-        for field in islice(fields, _MAX_ANSWERS)
+        field.removeprefix(_PREFIX): storable(", ".join(values))
+        for field, values in islice(fields, _MAX_ANSWERS)
     }
 
 

@@ -4,7 +4,7 @@ import hmac
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from flask import current_app, get_template_attribute, request, url_for
+from flask import current_app, get_template_attribute, request
 
 from quizapp.course import hints
 from quizapp.course.refusals import Refused
@@ -13,7 +13,7 @@ from quizapp.course.work import Closed, Try, Work
 from quizapp.engine import lessons
 from quizapp.engine.marks import Mark
 from quizapp.engine.solution import work_out
-from quizapp.web.context import Reply, now, page
+from quizapp.web.context import Reply, address, now, page
 from quizapp.web.sheet import Sheet
 
 
@@ -28,7 +28,7 @@ class LessonLinks:
         if (lesson := on_mistake or lessons.for_step(self.problem_id, step)) is None:
             return None
         anchor = mistake if on_mistake else None
-        return lesson.title, url_for("lessons.show", lesson_id=lesson.id, _anchor=anchor)
+        return lesson.title, address("lessons.show", lesson_id=lesson.id, _anchor=anchor)
 
 
 def lesson_links(work: Work) -> LessonLinks | None:
@@ -44,8 +44,8 @@ def ways_on(work: Work) -> Mapping[str, str]:
     if (task := work.assignment) is None:
         return {}
     if task.withdrawn:
-        return {"set": url_for("courses.show", course_id=task.course_id)}
-    place = url_for("sets.show", course_id=task.course_id, set_id=task.set_id)
+        return {"set": address("courses.show", course_id=task.course_id)}
+    place = address("sets.show", course_id=task.course_id, set_id=task.set_id)
     following = {"next": f"{place}/items/{task.next_item_id}"} if task.next_item_id else {}
     return {"set": place, **following}
 
@@ -60,14 +60,15 @@ def work_page(
     unreadable: Mapping[str, Mark] | None = None,
 ) -> Reply:
     """The boxes hold uncounted answers while those can still be sent, and otherwise a try."""
-    closed = work.closed(now())
+    at = now()
+    closed = work.closed(at)
     # Feedback on other work is help too. Of two attempts running at once, each keeps its own.
-    held = None if work.is_timed(now()) else work.closed_book_elsewhere
+    held = None if work.is_timed(at) else work.closed_book_elsewhere
     if closed is Closed.NOT_OPEN:
         raise Refused(closed.value)
     if held and closed and notice != Outcome.COUNTED:
         raise held
-    verdicts = work.shows_verdicts(now()) and not held
+    verdicts = work.shows_verdicts(at) and not held
 
     echoes = {}
     if uncounted is not None and not closed:
@@ -79,9 +80,9 @@ def work_page(
     else:
         answers, marks = {}, {}
 
-    released = work.may_open_solution(now()) and not work.timed_elsewhere
+    released = work.may_open_solution(at) and not work.timed_elsewhere
     asked = work.solution_seen or "solution" in request.args
-    shows_solution = asked and released and work.shows_solution(now())
+    shows_solution = asked and released and work.shows_solution(at)
     hinting = not closed and hints.offers_hints(work)
     return page(
         "problems/work.html",
@@ -100,7 +101,7 @@ def work_page(
         other_tries=[each for each in work.tries if verdicts and each is not shown],
         ways_on=ways_on(work),
         taken=work.hints if hinting else None,
-        offers_example=not closed and hints.offers_example(work, now()),
+        offers_example=not closed and hints.offers_example(work, at),
         links=lesson_links(work),
         solution=work_out(work.variant) if shows_solution else None,
         may_open_solution=released,

@@ -40,7 +40,7 @@ options = { strong = { text = "Strong" }, weak = { text = "Weak" }, none = { tex
 
 
 def texts(variant):
-    return {option.value: option.label_text for option in questions(variant)[0].options}
+    return {option.value: option.label_html for option in questions(variant)[0].options}
 
 
 def test_a_single_choice_shows_one_right_option_in_any_position():
