@@ -1,10 +1,11 @@
 """A light load generator: keep-alive connections on loopback, with every response checked."""
 
 import asyncio
+import operator
 import re
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from urllib.parse import urlencode
 
 CONNECTIONS = 16
@@ -31,15 +32,38 @@ class Visit:
         return f"POST {headers}{kind}\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode()
 
 
+@dataclass(frozen=True)
+class Spell:
+    visits: int = 0
+    seconds: float = 0
+    generator_seconds: float = 0  # of CPU
+
+    def __add__(self, other: "Spell") -> "Spell":
+        return Spell(*map(operator.add, astuple(self), astuple(other)))
+
+    @property
+    def per_second(self) -> float:
+        return self.visits / self.seconds
+
+    @property
+    def busy(self) -> float:
+        """The share of the time that the generator worked. Near 1, it would be the limit."""
+        return self.generator_seconds / self.seconds
+
+
 def per_second(port: int, visits: Sequence[Visit]) -> float:
+    return timed(port, visits).per_second
+
+
+def timed(port: int, visits: Sequence[Visit]) -> Spell:
     queue = iter([(visit, visit.request()) for visit in visits])
 
     async def run() -> None:
         await asyncio.gather(*(_browse(port, queue) for _ in range(CONNECTIONS)))
 
-    start = time.perf_counter()
+    start, cpu_start = time.perf_counter(), time.thread_time()
     asyncio.run(asyncio.wait_for(run(), timeout=300))
-    return len(visits) / (time.perf_counter() - start)
+    return Spell(len(visits), time.perf_counter() - start, time.thread_time() - cpu_start)
 
 
 async def _browse(port: int, queue: Iterator[tuple[Visit, bytes]]) -> None:

@@ -15,8 +15,9 @@ from tempfile import TemporaryDirectory
 from sqlalchemy import delete, insert, select
 
 from benchmarks.load import Visit, per_second
-from benchmarks.pages import STUDENTS, simulated_class
+from benchmarks.pages import simulated_class
 from benchmarks.server import serving
+from benchmarks.simulated_term import STUDENTS
 from quizapp.course import overrides, sets
 from quizapp.course import tables as t
 from quizapp.course.accounts import account_from
@@ -28,6 +29,7 @@ from quizapp.course.staff import Right, Staff, staff_with, their_students
 
 ROUNDS = 2  # each drains the whole queue, between two spells with no link
 TARGET = 0.8
+PROBLEMS = ("normal-mle", "bernoulli-se", "z-cutoff", "wald-p-value", "t-test")
 
 _received: list[str] = []  # the users whose queued scores have arrived
 
@@ -55,7 +57,7 @@ class _Lms(BaseHTTPRequestHandler):
 def run() -> dict[str, float]:
     with TemporaryDirectory() as name, _lms() as url:
         print(f"Enrolling {STUDENTS} simulated students, each with a score to send…")
-        visits = simulated_class(Path(name))
+        visits = simulated_class(Path(name), PROBLEMS, past_sets=1)
         size = len(visits.submit) // (2 * ROUNDS + 1)
         spells = (visits.submit[at : at + size] for at in range(0, len(visits.submit), size))
         with (
@@ -73,7 +75,7 @@ def run() -> dict[str, float]:
                 _wait_until(lambda: len(_received) >= STUDENTS)
                 drains.append(time.perf_counter() - start)
                 path = f"/courses/{staff.course.id}/lms/scores/{link_id}"
-                page = Visit(visits.gradebook[0].cookie, path, b"Simulated 0")
+                page = Visit(visits.teacher, path, b"Simulated 0")
                 page_ms = median(1000 / per_second(port, [page]) for _ in range(5))
                 with db.write() as connection:
                     connection.execute(delete(t.lti_link))
@@ -111,7 +113,8 @@ def _prepare(db: Database, url: str) -> tuple[Staff, int, dict[int, str]]:
     now = datetime.now(UTC)
     with db.read() as connection:
         teacher = connection.execute(select(t.account).filter_by(username="teacher")).one()
-        course_id, answered = connection.execute(select(*t.problem_set.c["course_id", "id"])).one()
+        opened = select(*t.problem_set.c["course_id", "id"]).filter_by(title="Open 1")
+        course_id, answered = connection.execute(opened).one()
     staff = staff_with(db, account_from(teacher), course_id, Right.MANAGE)
     marked = sets.save_set(db, staff.course, "Marked", Policy(), {"t-test": Decimal(10)})
     sets.publish(db, marked, now)

@@ -49,14 +49,15 @@ class Term:
     written: Item  # in the last set; nobody has marked it
 
 
-def simulate(db: Database, now: datetime) -> Term:
-    rng, start = Random(1), now - timedelta(days=3 * SETS + 5)
+def simulate(db: Database, now: datetime, students: int = STUDENTS, past_sets: int = SETS) -> Term:
+    """`students` is a multiple of `ORIGINALS`."""
+    rng, start = Random(1), now - timedelta(days=3 * past_sets + 5)
     with db.write() as connection:
         person = newcomer("Teacher", "teacher", None)
         teacher = add_account(connection, person, Rank.ADMINISTRATOR, start)
     course = create_course(db, teacher, "Simulated", "SIM", "UTC", start)
     staff = staff_with(db, teacher, course.id, Right.MANAGE)
-    accounts = _enrol(db, staff, start)
+    accounts = _enrol(db, staff, students, start)
     homework = categories.save_category(db, staff, "Homework", "60", "2", start)
     quizzes = categories.save_category(db, staff, "Quizzes", "40", "0", start)
 
@@ -66,10 +67,10 @@ def simulate(db: Database, now: datetime) -> Term:
         faulty, written = (library.add_problem(connection, course) for _ in range(2))
     _revise(db, staff, faulty, 1, t_test.replace(_KEY, _FAULTY_KEY), start)
     _revise(db, staff, written, 1, t_test + _WRITTEN, start)
-    problems = [*islice(cycle(bank.entries()), SETS * ITEMS - 2)]
+    problems = [*islice(cycle(bank.entries()), past_sets * ITEMS - 2)]
     problems += map(library.key_of, (faulty, written))
 
-    for number in range(SETS):
+    for number in range(past_sets):
         at, is_quiz = start + timedelta(days=3 * number), number % 5 == 4
         policy = Policy(due_at=at + timedelta(days=2), minutes=60 if is_quiz else None)
         points = dict.fromkeys(problems[number * ITEMS :][:ITEMS], Decimal(10))
@@ -88,9 +89,9 @@ def simulate(db: Database, now: datetime) -> Term:
     return Term(staff, _hire(db, staff, now), problem_set, *problem_set.items[-2:])
 
 
-def _enrol(db: Database, staff: Staff, now: datetime) -> list[Account]:
+def _enrol(db: Database, staff: Staff, students: int, now: datetime) -> list[Account]:
     with db.write() as connection:
-        people = (newcomer(f"Simulated {n}", f"simulated{n}", None) for n in range(STUDENTS))
+        people = (newcomer(f"Simulated {n}", f"simulated{n}", None) for n in range(students))
         accounts = [add_account(connection, person, Rank.STUDENT, now) for person in people]
         places = [
             {
@@ -162,7 +163,7 @@ def _copy_work(db: Database, before: Mapping[Table, int], accounts: Sequence[Acc
     strides[t.account] = ORIGINALS
     first = accounts[0].id
     copy = t.account.c.id - first  # the accounts' ids are consecutive, so they serve to count
-    wanted = t.account.c.id.between(first + 1, first + STUDENTS // ORIGINALS - 1)
+    wanted = t.account.c.id.between(first + 1, first + len(accounts) // ORIGINALS - 1)
 
     def owner(column: Column[int]) -> Table:
         return next((key.column.table for key in column.foreign_keys), column.table)
