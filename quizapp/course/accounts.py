@@ -90,7 +90,8 @@ _LOCK = (
 
 def take_turns(connection: Connection, account_ids: Collection[int]) -> None:
     """Waits for any other transaction that has asked for a turn with one of these accounts."""
-    connection.execute(_LOCK, {"accounts": list(account_ids)}).all()
+    if connection.dialect.name != "sqlite":  # whose writers all take turns
+        connection.execute(_LOCK, {"accounts": list(account_ids)}).all()
 
 
 def account_from(row: Row[*tuple[Any, ...]]) -> Account:

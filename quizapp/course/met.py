@@ -77,6 +77,8 @@ def is_among(variant: Variant, met: Sequence[Met]) -> bool:
 
 def matches(variant: Variant, met: Sequence[Met]) -> list[bool]:
     """To a student, other options or another story around the same answers change nothing."""
+    if not met:
+        return []
     lists = {step.order for step in variant.problem.asked if step.options}
 
     def facts(givens: Mapping[str, Any]) -> dict[str, Any]:

@@ -94,7 +94,10 @@ TIMED_ATTEMPTS = ATTEMPTS.where(
         )
     )
 )
-_THEIR_TIMED = TIMED_ATTEMPTS.where(t.attempt.c.account_id == bindparam("account"))
+_THEIR_TIMED = TIMED_ATTEMPTS.where(
+    t.attempt.c.account_id == bindparam("account"),
+    t.attempt.c.finished_at.is_(None) | t.attempt.c.timed_out,  # which more time would resume
+)
 _THEIRS = with_timing(
     select(t.problem_set.c.id).outerjoin(
         t.attempt,

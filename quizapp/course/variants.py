@@ -96,10 +96,11 @@ def _issue(
 
     # A student who has practised every variant that there is must still get one.
     variant, _ = draw_unlike(db, item.revision, [*met, *in_lessons(item.problem)], item.pinned)
-    place = {"attempt_id": attempt_id, "item_id": item.id, "draw": number}
+    row = _row(student, item.revision, variant, now)
+    row |= {"attempt_id": attempt_id, "item_id": item.id, "draw": number}
     try:
         with db.write() as connection:
-            variant_id = _store(connection, student, item.revision, variant, now, place)
+            variant_id = _store(connection, row)
             if connection.scalar(_REVISION, ids) != item.revision.id:
                 raise Refused("Staff have just changed this problem. Please open it again.")
             return variant_id
@@ -146,6 +147,7 @@ def new_practice(
     variant, is_new = draw_unlike(db, revision, graded, {}, drawback)
     if not is_new:
         raise Refused("This problem has no variant to practise apart from your graded ones.")
+    row = _row(account, revision, variant, now)
     with db.write() as connection:
         take_turns(connection, [account.id])  # another tab may be drawing
         meetings = lately_met(connection, account.id, problem_id) + taught
@@ -153,7 +155,7 @@ def new_practice(
         if open_id := next((each.open_id for each in twins if each.open_id), None):
             return open_id
         repeat = any(now - each.at < FRESH_IN_MIND for each in twins)
-        return _store(connection, account, revision, variant, now, {"draw": 1, "repeat": repeat})
+        return _store(connection, row | {"draw": 1, "repeat": repeat})
 
 
 def draw_unlike(
@@ -176,18 +178,11 @@ def draw_unlike(
     return (found[min(found)], True) if found else (variant, False)
 
 
-def _store(
-    connection: Connection,
-    account: Account,
-    revision: Revision,
-    variant: Variant,
-    now: datetime,
-    place: Mapping[str, int | None],
-) -> int:
-    values = {
+def _row(account: Account, revision: Revision, variant: Variant, now: datetime) -> dict[str, Any]:
+    """Made before the transaction, which then waits for no arithmetic."""
+    return {
         "account_id": account.id,
         "revision_id": revision.id,
-        **place,
         "drawn_at": now,
         "tries_used": 0,
         "best_score": 0,
@@ -195,5 +190,8 @@ def _store(
         "givens": variant.given_json(),
         "key": variant.key_json(),
     }
-    variant_id: int = connection.execute(_ADD_VARIANT, values).scalar_one()
+
+
+def _store(connection: Connection, row: Mapping[str, Any]) -> int:
+    variant_id: int = connection.execute(_ADD_VARIANT, row).scalar_one()
     return variant_id

@@ -38,9 +38,13 @@ class Variant:
     def given_json(self) -> dict[str, Any]:
         return {name: _json(value) for name, value in self.given.items()}
 
-    @limited("work out the key")
     def key_json(self) -> dict[str, Any]:
         """The unrounded answer to each asked step."""
+        return dict(self._answers)
+
+    @cached_property
+    @limited("work out the key")
+    def _answers(self) -> Mapping[str, Any]:
         formulas = algebra.keys(self.problem, self.shown)
 
         def key(step: Step) -> Any:

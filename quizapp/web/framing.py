@@ -7,13 +7,14 @@ A launch sets a probe of each kind, and whichever comes back decides which holds
 from collections.abc import Sequence
 
 from flask import Flask, current_app, g, request, session
-from flask.sessions import SecureCookieSessionInterface
 from werkzeug import Response
+
+from quizapp.web.sessions import RememberedSessions
 
 PROBE_SECONDS = 120
 
 
-class Sessions(SecureCookieSessionInterface):
+class Sessions(RememberedSessions):
     def get_cookie_name(self, app: Flask) -> str:
         return super().get_cookie_name(app) + ("_framed" if partitioned() else "")
 
@@ -56,7 +57,8 @@ def allow_for_session(origins: Sequence[str]) -> None:
 
 
 def recall() -> None:
-    g.ancestors = g.session_ancestors = session.get("ancestors", [])
+    if origins := session.get("ancestors"):
+        g.ancestors = g.session_ancestors = origins
 
 
 def ancestors() -> str:
@@ -68,4 +70,4 @@ def ancestors() -> str:
 
 def _came_back(kind: str) -> bool:
     name = current_app.config["SESSION_COOKIE_NAME"] + kind
-    return name in request.cookies or f"{name}_probe" in request.cookies
+    return not request.cookies.keys().isdisjoint((name, f"{name}_probe"))

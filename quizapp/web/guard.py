@@ -1,18 +1,15 @@
 """What every request passes first: its size, who sent it, and its CSRF token."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import TypeVar
 
 from flask import Flask, Response, abort, current_app, g, request, session
-from flask_login import LoginManager, current_user, login_user
 from flask_wtf import CSRFProtect
 
 from quizapp.course import sign_ins
 from quizapp.course.accounts import Account
 from quizapp.web import framing
 from quizapp.web.context import db, now
-from quizapp.web.sessions import Sessions
 
 MAX_REQUEST_BYTES = 4 * 1024 * 1024
 MAX_FIELDS = 2000
@@ -26,21 +23,11 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
 }
 
+_TOKEN = "_user_id"  # where the session holds the token of its sign-in, which can be revoked
+
 View = TypeVar("View", bound=Callable[..., object])
 _public_views: set[Callable[..., object]] = set()
 _tokenless_views: set[Callable[..., object]] = set()
-
-
-@dataclass(frozen=True)
-class _SignIn:
-    """A user as Flask-Login wants one. Its id is the sign-in's token, which can be revoked."""
-
-    token: str
-    account: Account
-    is_active = is_authenticated = True
-
-    def get_id(self) -> str:
-        return self.token
 
 
 def public(view: View) -> View:
@@ -68,12 +55,12 @@ def sign_in(account: Account, *, by_lms: bool = False) -> None:
         session["browser"] = browser
     if by_lms:
         session["by_lms"] = True
-    login_user(_SignIn(token, account))
+    session[_TOKEN] = token
     g.viewer = account
 
 
 def sign_out() -> None:
-    sign_ins.sign_out(db(), current_user.token)
+    sign_ins.sign_out(db(), session[_TOKEN])
     session.clear()
 
 
@@ -81,23 +68,15 @@ def install(app: Flask) -> None:
     app.config.update(
         MAX_CONTENT_LENGTH=MAX_REQUEST_BYTES,
         MAX_FORM_MEMORY_SIZE=MAX_REQUEST_BYTES,
-        SESSION_PROTECTION=None,  # a phone's address changes as it moves
         WTF_CSRF_CHECK_DEFAULT=False,  # checked below, once it is known who is asking
         WTF_CSRF_TIME_LIMIT=None,
     )
-    app.session_interface = framing.Sessions()
     app.add_template_global(framing.partitioned, "in_frame")
-    LoginManager(app, add_context_processor=False).user_loader(_load_sign_in)
     CSRFProtect(app)
-    app.session_interface = sessions = Sessions()
+    app.session_interface = sessions = framing.Sessions()
     app.jinja_env.globals["csrf_token"] = sessions.csrf_token
     app.before_request(_admit)
     app.after_request(_add_headers)
-
-
-def _load_sign_in(token: str) -> _SignIn | None:
-    account = sign_ins.signed_in(db(), token, now())
-    return _SignIn(token, account) if account else None
 
 
 def _admit() -> None:
@@ -108,13 +87,14 @@ def _admit() -> None:
     fields = request.get_data().count(b"&") if posting else 0
     if fields >= MAX_FIELDS and request.mimetype != "multipart/form-data":
         abort(413)
-    now()  # the moment that counts is when the whole request has arrived
+    arrived = now()  # the moment that counts is when the whole request has arrived
 
-    g.viewer = getattr(current_user, "account", None)
-    if request.endpoint is None:
+    token, endpoint = session.get(_TOKEN), request.endpoint
+    viewer = g.viewer = sign_ins.signed_in(db(), token, arrived) if token else None
+    if endpoint is None:
         return
-    view = current_app.view_functions[request.endpoint]
-    if g.viewer is None and view not in _public_views:
+    view = current_app.view_functions[endpoint]
+    if viewer is None and view not in _public_views:
         abort(401)
     if "\0" in request.path:  # which names nothing, and which PostgreSQL would refuse
         abort(404)

@@ -90,7 +90,11 @@ def _launch_of_staff() -> tuple[Launch, Context | None]:
 
 
 def _arrive(
-    launch: Launch, context: Context | None, proved: Account | None = None, *, new: bool | None = None
+    launch: Launch,
+    context: Context | None,
+    proved: Account | None = None,
+    *,
+    new: bool | None = None,
 ) -> Reply:
     if launch.message.role != LmsRole.LEARNER:
         return _arrive_as_staff(launch, context, proved)

@@ -17,7 +17,7 @@ from itsdangerous import BadSignature
 MOST_KEPT = 4096  # browsers that a process remembers
 
 
-class Sessions(SecureCookieSessionInterface):
+class RememberedSessions(SecureCookieSessionInterface):
     def __init__(self) -> None:
         self._verified = lru_cache(MOST_KEPT)(self._verify)
         self._signed = lru_cache(MOST_KEPT)(lambda _secret: generate_csrf())
