@@ -83,7 +83,8 @@ def _launch() -> tuple[Launch, Context | None]:
 
 def _launch_of_staff() -> tuple[Launch, Context | None]:
     launch, context = _launch()
-    account = connections.staff_account(db(), launch, context.course if context else None)
+    course = context.course if context else None
+    account = connections.staff_account(db(), launch, course, viewer())
     if launch.message.role == LmsRole.LEARNER or account != viewer():
         raise NotFound
     return launch, context
@@ -116,8 +117,10 @@ def _arrive_as_staff(launch: Launch, context: Context | None, proved: Account | 
         contexts.require_instructor(launch)
     if proved:
         connections.connect_staff(db(), launch, proved)
-    account = connections.staff_account(db(), launch, context.course if context else None)
-    if account is None:
+    course = context.course if context else None
+    account = connections.staff_account(db(), launch, course, proved or g.viewer)
+    switching = not (context or proved) and _offered(launch) not in (None, account)
+    if account is None or switching:
         return _ask_who(launch, required=True)
     if context is None:
         _become(account)
@@ -167,7 +170,7 @@ def _sign_in_afresh(launch: Launch) -> Reply:
     if g.viewer:
         browser = session["browser"]
         guard.sign_out()
-        session["browser"] = browser
+        session.update(browser=browser, afresh=True)  # single sign-on is to ask who they are
     return go("accounts.sign_in", next=url_for(".enter", launch=launch.state))
 
 

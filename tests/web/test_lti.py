@@ -295,6 +295,17 @@ def test_lms_roles_grant_nothing_here(campus, room):
     assert len(campus.rows(tables.lti_context)) == 1
 
 
+def test_an_instructor_can_link_with_another_of_their_accounts(campus, room):
+    other = room.account("other", Rank.INSTRUCTOR, PASSWORD)
+    course = create_course(room.db, other, "Their other course", "", "UTC", NOW)
+    visitor = campus.launch("t", INSTRUCTOR, context="c2")
+    press(visitor, "Use another account")
+    press(visitor, "Sign in", username="other", password=PASSWORD)
+    press(visitor, "Continue as other")
+    assert "No problem sets yet" in press(visitor, "Link the course", course=course.id).text
+    assert campus.launch("t", INSTRUCTOR).page.path == campus.set_path
+
+
 def test_a_launch_does_not_open_the_administrators_pages(campus, room):
     with room.db.write() as connection:
         theirs = update(tables.account).filter_by(id=room.teacher.id)

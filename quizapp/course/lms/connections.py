@@ -23,8 +23,10 @@ def accounts_of(connection: Connection, launch: Launch) -> list[Account]:
     return [account_from(row) for row in connection.execute(query)]
 
 
-def staff_account(db: Database, launch: Launch, course: Course | None) -> Account | None:
-    """Their account in the course, or else the one that can do most."""
+def staff_account(
+    db: Database, launch: Launch, course: Course | None, in_use: Account | None
+) -> Account | None:
+    """Of their accounts, one in the course, or else that in use, or else one that can teach."""
     with db.read() as connection:
         accounts = accounts_of(connection, launch)
         places = select(t.membership.c.account_id).filter_by(
@@ -32,7 +34,9 @@ def staff_account(db: Database, launch: Launch, course: Course | None) -> Accoun
         )
         theirs = places.where(t.membership.c.account_id.in_([one.id for one in accounts]))
         members = set(connection.scalars(theirs))
-    return max(accounts, key=lambda one: (one.id in members, one.can_teach), default=None)
+    return max(
+        accounts, key=lambda one: (one.id in members, one == in_use, one.can_teach), default=None
+    )
 
 
 def is_free(db: Database, launch: Launch, account: Account) -> bool:

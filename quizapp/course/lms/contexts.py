@@ -132,10 +132,11 @@ def linked(db: Database, course: Course) -> list[Linked]:
     )
     with db.read() as connection:
         found = connection.execute(links).all()
-        return [
-            Linked(*row, [Assignment(*link[1:]) for link in found if link.context_id == row.id])
-            for row in connection.execute(contexts)
-        ]
+        rows = connection.execute(contexts).all()
+    return [
+        Linked(id, title, name, enabled, [Assignment(*one[1:]) for one in found if one[0] == id])
+        for id, title, name, enabled in rows
+    ]
 
 
 def _store_link(

@@ -43,10 +43,10 @@ def fetch(db: Database, platform: Platform) -> list[dict[str, Any]]:
     try:
         keys = jwt.PyJWKSet.from_json(_download(platform.keys_url)).keys
         usable = [_public(key) for key in keys if key.key_type == "RSA" and key.key_id]
-    except requests.HTTPError as error:
-        cause = f"it answered {error.response.status_code}"
-    except requests.RequestException:
+    except requests.RequestException as error:
         cause = "it could not be reached in time, or its certificate is not trusted"
+        if error.response is not None:
+            cause = f"it answered {error.response.status_code}"
     except (jwt.PyJWTError, ValueError, AttributeError, TypeError):
         cause = "it did not answer with a key set"
     else:
