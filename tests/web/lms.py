@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from functools import cache
 from types import SimpleNamespace
 
+from cryptography.hazmat.primitives.serialization import load_pem_private_key
 from flask import Flask, render_template_string, request
 from jwcrypto.jwk import JWK
 from lti1p3platform.ltiplatform import LTI1P3PlatformConfAbstract
@@ -42,6 +43,21 @@ def serving(app):
         server.shutdown()
 
 
+class _Registration(Registration):
+    """Parses its private key once. The library does so twice for each signature."""
+
+    def get_kid(self):
+        return self.get_jwks()[0]["kid"]
+
+    def get_platform_private_key(self):
+        return _parsed(self._platform_private_key)
+
+
+@cache
+def _parsed(pem):
+    return load_pem_private_key(pem.encode(), None)
+
+
 class _Login(OIDCLoginAbstract):
     def set_lti_message_hint(self, hint):
         self._lti_message_hint = hint
@@ -57,7 +73,7 @@ class _Launch(LTIAdvantageMessageLaunchAbstract):
 
 class Lms(LTI1P3PlatformConfAbstract):
     def init_platform_config(self):
-        self._registration = Registration().set_client_id("client-1").set_deployment_id("1:a")
+        self._registration = _Registration().set_client_id("client-1").set_deployment_id("1:a")
         self.use_key(0)
         self.visits, self.items, self.fetches, self.down = [], [], 0, False
         self.app = Flask(__name__)

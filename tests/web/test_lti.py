@@ -23,10 +23,18 @@ from tests.web.visitor import Page, Visitor
 SITE = "http://localhost"  # the test client's name for the application
 
 
+@pytest.fixture(scope="module")
+def shared_app():
+    """Compiling its routes and templates takes longer than a test."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("QUIZAPP_SITE_URL", SITE)
+        return create_app(None, "a secret for tests")
+
+
 @pytest.fixture
-def app(db, monkeypatch):
-    monkeypatch.setenv("QUIZAPP_SITE_URL", SITE)
-    return create_app(db, "a secret for tests")
+def app(shared_app, db):
+    shared_app.extensions["database"] = db
+    return shared_app
 
 
 class Campus:
@@ -171,7 +179,8 @@ def test_wrongly_signed_launches_are_refused(campus):
     assert not is_signed_in(visitor)
 
 
-def test_a_launch_works_once_across_workers_and_only_in_its_browser(campus, db):
+def test_a_launch_works_once_across_workers_and_only_in_its_browser(campus, db, monkeypatch):
+    monkeypatch.setenv("QUIZAPP_SITE_URL", SITE)
     visitor = Visitor(campus.app)
     fields = campus.handshake(visitor, "t", INSTRUCTOR)
     workers = [campus.app, create_app(db, "a secret for tests")]
