@@ -142,6 +142,16 @@ def test_a_queued_score_is_held_back_if_it_is_hidden_or_its_student_leaves(campu
     assert campus.sent() == WALD_SHARE
 
 
+def test_a_queued_score_is_not_sent_to_a_user_who_was_disconnected(campus, room):
+    campus.send()
+    override(campus, "4")
+    campus.lms.faults = [503]
+    campus.send()
+    with room.db.write() as connection:
+        connection.execute(delete(tables.lti_member))
+    assert campus.sent(seconds=30) is None and campus.lms.calls == 1
+
+
 def test_earlier_work_is_sent_to_a_new_link_a_new_line_item_and_a_new_member(room):
     bo = room.enrol("Bo")
     solve(room)

@@ -84,6 +84,17 @@ _DUE = (
     )
     .order_by(_FEED.free_at.nulls_first())
 )
+_FOR_NOBODY = (
+    select(_SCORE.sub)
+    .join_from(t.lms_score, t.lti_link)
+    .where(_LINK.id == bindparam("link"), _SCORE.send_at.is_not(None))
+    .where(
+        ~exists().where(
+            t.lti_member.c.context_id == _LINK.context_id, t.lti_member.c.sub == _SCORE.sub
+        )
+    )
+    .limit(1)
+)
 _FORGET_UNLINKED = delete(t.score_change).where(t.score_change.c.link_id.not_in(select(_LINK.id)))
 _CHANGE_SCORE = update(t.lms_score).filter_by(link_id=bindparam("link"), sub=bindparam("who"))
 
@@ -117,7 +128,8 @@ def refresh(db: Database, lease: Lease, now: datetime) -> None:
         if feed is None:
             raise LeaseLost
         moved = feed.line_item_url != lease.line_item_url
-        if not (changes or moved or feed.look_at < now):
+        disconnected = connection.execute(_FOR_NOBODY, {"link": lease.link_id}).first()
+        if not (changes or moved or disconnected or feed.look_at < now):
             return
         wanted = owed(connection, lease.link_id, now)
         held = {row.sub: row for row in connection.execute(select(t.lms_score).filter_by(**link))}
