@@ -13,6 +13,7 @@ from sqlalchemy import Column, Integer, MetaData, Table, Text, bindparam, insert
 
 from quizapp.course.database import Database, sqlite_url
 from quizapp.web import server
+from quizapp.web.turns import InTurn
 
 ROWS = 1000
 WORKERS = 2  # the default of `quizapp serve`
@@ -51,6 +52,10 @@ def create_app(file: Path) -> Flask:
     return app
 
 
+def _load(file: Path) -> InTurn:
+    return InTurn(create_app(file))
+
+
 def _fill(file: Path) -> None:
     db = Database(sqlite_url(file))
     with db.read() as connection:
@@ -67,4 +72,4 @@ if __name__ == "__main__":
     _fill(database)
     address = server.free_address("127.0.0.1", 0)
     announce = partial(print, address.url, flush=True)
-    server.serve(partial(create_app, database), address, WORKERS, announce)
+    server.serve(partial(_load, database), address, WORKERS, announce)

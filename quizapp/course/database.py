@@ -26,6 +26,7 @@ class Database:
             url,
             isolation_level="AUTOCOMMIT",
             connect_args={} if wait in url.query else {wait: WAIT_SECONDS},
+            pool_use_lifo=True,  # the connection used last has the warmest caches
             pool_pre_ping=not self.file,
             hide_parameters=True,  # keeps answers and password hashes out of logs
         )

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
-from typing import Any, Self
+from functools import lru_cache
+from typing import Any
 
 MAX_TRIES = 100
 
@@ -86,7 +87,13 @@ class Policy:
         return {k: v.isoformat() if isinstance(v, datetime) else v for k, v in vars(self).items()}
 
     @classmethod
-    def from_json(cls, stored: Mapping[str, Any]) -> Self:
+    def from_json(cls, stored: Mapping[str, Any]) -> "Policy":
+        return cls._read(tuple(stored.items()))
+
+    @classmethod
+    @lru_cache(maxsize=512)
+    def _read(cls, fields: tuple[tuple[str, Any], ...]) -> "Policy":
+        stored = dict(fields)
         times = {k: datetime.fromisoformat(v) for k, v in stored.items() if k.endswith("_at") and v}
         reveals = {key: Reveal(stored[key]) for key in ("solutions", "verdicts")}
         return cls(**{**stored, **times, **reveals})

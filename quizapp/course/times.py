@@ -2,7 +2,7 @@
 
 import re
 from datetime import UTC, date, datetime, time, timedelta
-from functools import cache
+from functools import cache, lru_cache
 from zoneinfo import ZoneInfo, available_timezones
 
 from quizapp.course.refusals import Refused
@@ -51,6 +51,7 @@ def days_later(instant: datetime, days: int, zone: str) -> datetime:
     return (instant.astimezone(ZoneInfo(zone)) + timedelta(days=days)).astimezone(UTC)
 
 
+@lru_cache(maxsize=1024)
 def show(instant: datetime, zone: str) -> str:
     """Like "Fri 30 Oct 2026, 17:00 EDT"."""
     local = instant.astimezone(ZoneInfo(zone))

@@ -1,5 +1,6 @@
 """What a student sees before answering: the statement and the questions. Never the key."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
@@ -45,9 +46,10 @@ class Question:
 
 
 @limited("show the statement")
-def statement_html(variant: Variant) -> str:
+def statement_html(variant: Variant, columns: Sequence[data.Column] = ()) -> str:
+    """A caller that has the variant's `columns` already may pass them."""
     before, _, after = variant.problem.statement.partition(prose.DATA)
-    table = data.as_html(data.columns(variant))
+    table = data.as_html(columns or data.columns(variant))
     drawn = "".join(figures.html(figure, variant.shown) for figure in _figures(variant))
     return prose.html(before, variant.shown) + table + prose.html(after, variant.shown) + drawn
 

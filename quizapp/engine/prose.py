@@ -52,12 +52,12 @@ def plain(text: str, values: Values) -> str:
 
 def html(text: str, values: Values) -> str:
     """The text filled in, as paragraphs of safe HTML."""
-    return _bounded("".join([part(values) for part in _template(_expand(text, values), False)]))
+    return _filled(text, values, False)
 
 
 def inline(text: str, values: Values) -> str:
     """The text filled in, as safe HTML with no paragraph around it."""
-    return _bounded("".join([part(values) for part in _template(_expand(text, values), True)]))
+    return _filled(text, values, True)
 
 
 def feedback(text: str) -> str:
@@ -102,7 +102,7 @@ def maths_html(latex: str) -> str:
 
 
 def latex_number(shown: str) -> str:
-    return re.sub(r"(?<=\d)e(-?\d+)", r" \\times 10^{\1}", shown)
+    return re.sub(r"(?<=\d)e(-?\d+)", r" \\times 10^{\1}", shown) if "e" in shown else shown
 
 
 def names(text: str) -> frozenset[str]:
@@ -134,14 +134,28 @@ def _bounded(text: str, most: int = MAX_FILLED) -> str:
 
 def _expand(text: str, values: Values) -> str:
     """Put in the values that are themselves wording, as a story is. These may hold others."""
-
-    def wording(match: re.Match[str]) -> str:
-        value = values.get(match[1].strip())
-        return value if isinstance(value, str) else match[0]
-
-    for _ in range(2 if "{{" in text else 0):
-        text = _bounded(_PLACEHOLDER.sub(wording, text), MAX_WORDING)
+    if "{{" not in text:
+        return text
+    _bounded(text, MAX_WORDING)
+    for _ in range(2):
+        words = {name: values[name] for name in _slots(text) if isinstance(values.get(name), str)}
+        if not words:
+            break
+        text = _with_words(text, *words.items())
+        spend(len(text) * 2)
     return text
+
+
+@lru_cache(maxsize=1024)
+def _slots(text: str) -> tuple[str, ...]:
+    return tuple(source.strip() for source in _PLACEHOLDER.findall(text))
+
+
+@lru_cache(maxsize=1024)
+@prepaid
+def _with_words(text: str, *words: tuple[str, str]) -> str:
+    by_name = dict(words)
+    return _bounded(_PLACEHOLDER.sub(lambda m: by_name.get(m[1].strip(), m[0]), text), MAX_WORDING)
 
 
 def _shown(value: Value) -> str:
@@ -185,7 +199,14 @@ def _markdown() -> MarkdownIt:
     return markdown
 
 
-def _template(text: str, is_inline: bool) -> tuple[Part, ...]:
+def _filled(text: str, values: Values, is_inline: bool) -> str:
+    if not text:
+        return ""
+    parts = _template(_expand(text, values), is_inline)
+    return _bounded("".join([part if isinstance(part, str) else part(values) for part in parts]))
+
+
+def _template(text: str, is_inline: bool) -> tuple[str | Part, ...]:
     # Charged even when it is at hand, so that a file's fate does not hang on a cache.
     spend(len(text) * 60 + text.count("[") * 1000)
     if "|" in text:  # a table's short rows are filled out to the width of its first
@@ -195,7 +216,7 @@ def _template(text: str, is_inline: bool) -> tuple[Part, ...]:
 
 
 @prepaid
-def _converted(text: str, is_inline: bool, notation: Notation) -> tuple[Part, ...]:
+def _converted(text: str, is_inline: bool, notation: Notation) -> tuple[str | Part, ...]:
     formulas: list[Formula] = []
     slots: list[Part] = []
 
@@ -229,15 +250,11 @@ def _converted(text: str, is_inline: bool, notation: Notation) -> tuple[Part, ..
     pieces = _SLOT.split(_bounded(render(marked, {"maths": maths})))
     if any(int(index) >= len(slots) for index in pieces[1::2]):
         raise ProblemError("the wording holds private-use characters; remove them")
-    return tuple(slots[int(p)] if i % 2 else _literal(p) for i, p in enumerate(pieces) if p)
+    return tuple(slots[int(p)] if i % 2 else p for i, p in enumerate(pieces) if p)
 
 
 _short, _long = lru_cache(4096)(_converted), lru_cache(512)(_converted)
 
 
-def _literal(text: str) -> Part:
-    return lambda _: text
-
-
 def _true_minus(text: str) -> str:
-    return re.sub(r"(?<!\w)-(?=\d)", "−", text)
+    return re.sub(r"(?<!\w)-(?=\d)", "−", text) if "-" in text else text

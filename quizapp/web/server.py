@@ -1,6 +1,7 @@
 """Runs the site on granian."""
 
 import errno
+import gc
 import logging
 import multiprocessing
 import os
@@ -22,8 +23,10 @@ from sqlalchemy.exc import SQLAlchemyError
 from quizapp.course.database import Database
 from quizapp.course.site import Site
 from quizapp.errors import QuizappError
+from quizapp.web.turns import InTurn
 
 THREADS = 4  # in each worker, so that one wait for the disk or a password holds up nobody else
+YOUNG_OBJECTS = 20_000  # between collections of garbage; at the default of 700, each page has one
 CLOSING_SECONDS = 5  # between each worker's looks for timed attempts that have run out
 SENDING_SECONDS = 5  # between its looks for scores to send to an LMS
 
@@ -97,7 +100,11 @@ def _announce(address: Address, on_ready: Callable[[], None]) -> None:
 
 def _start_worker(load: Loader) -> WSGIApplication:
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    return load()
+    app = load()
+    # What has been loaded stays for good, so the collector need not walk it again and again.
+    gc.freeze()
+    gc.set_threshold(YOUNG_OBJECTS)
+    return app
 
 
 def _load_site(site: Site, demo: bool) -> WSGIApplication:
@@ -108,7 +115,7 @@ def _load_site(site: Site, demo: bool) -> WSGIApplication:
     app = create_app(db, site.secret, demo=demo)
     threading.Thread(target=_keep_closing_attempts, args=(db,), daemon=True).start()
     threading.Thread(target=_keep_sending_scores, args=(db,), daemon=True).start()
-    return app
+    return InTurn(app) if db.file else app
 
 
 def _keep_closing_attempts(db: Database) -> None:

@@ -9,8 +9,8 @@ from copy import deepcopy
 from functools import lru_cache
 from typing import Any
 
-from flask import Flask, Request, session
-from flask.sessions import SecureCookieSession, SecureCookieSessionInterface
+from flask import Flask, Request, Response, session
+from flask.sessions import SecureCookieSession, SecureCookieSessionInterface, SessionMixin
 from flask_wtf.csrf import generate_csrf
 from itsdangerous import BadSignature
 
@@ -32,6 +32,12 @@ class RememberedSessions(SecureCookieSessionInterface):
         return self.session_class(
             {key: each if type(each) is str else deepcopy(each) for key, each in contents.items()}
         )
+
+    def save_session(self, app: Flask, session: SessionMixin, response: Response) -> None:
+        if self.should_set_cookie(app, session):
+            super().save_session(app, session, response)
+        elif session.accessed:
+            response.headers.add("Vary", "Cookie")
 
     def csrf_token(self) -> str:
         """The session's secret, signed. It has no time limit, so one signing serves every page."""

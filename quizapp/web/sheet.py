@@ -57,7 +57,7 @@ class Sheet:
         columns = data.columns(variant)
         return cls(
             variant,
-            display.statement_html(variant),
+            display.statement_html(variant, columns),
             display.questions(variant, hints=hints),
             data.as_r(columns) if columns else "",
             data.as_python(columns) if columns else "",
