@@ -18,12 +18,12 @@ def upgrade(db: Database) -> None:
     if db.file:
         _use_write_ahead_log(db)
     with db.exclusive() as connection:
-        version, newest = _versions(connection)
+        version, newest = versions(connection)
         if version == newest:
             return
         if db.file and version:
             _back_up(db.file, version)
-        _migrate(connection)
+        migrate(connection)
         if db.file and connection.exec_driver_sql("PRAGMA foreign_key_check").first():
             raise QuizappError("the upgrade was undone, as it would leave rows without a parent")
 
@@ -31,27 +31,32 @@ def upgrade(db: Database) -> None:
 def require_newest(db: Database) -> None:
     """For commands that only read: an older server may still be using the database."""
     with db.read() as connection:
-        version, newest = _versions(connection)
+        version, newest = versions(connection)
     if version is None:
         raise QuizappError("the database holds no site; `quizapp serve` makes one")
     if version != newest:
         raise QuizappError("the database is from an older release; `quizapp serve` upgrades it")
 
 
-def _migrate(connection: Connection) -> None:
+def migrate(connection: Connection, to: str = "head") -> None:
     # Imported here because it takes a fifth of a second, and most starts have nothing to migrate.
     from alembic import command
     from alembic.config import Config
 
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(shipped("migrations")).replace("%", "%%"))
-    command.upgrade(config, "head")
+    command.upgrade(config, to)
 
 
-def _versions(connection: Connection) -> tuple[str | None, str]:
-    """The database's version and this release's. A migration's file starts with its number."""
+def known_versions() -> list[str]:
+    """Oldest first. A migration's file starts with its number."""
     scripts = (shipped("migrations") / "versions").glob("[0-9]*.py")
-    known = {script.stem.partition("_")[0] for script in scripts}
+    return sorted(script.stem.partition("_")[0] for script in scripts)
+
+
+def versions(connection: Connection) -> tuple[str | None, str]:
+    """The database's version and this release's."""
+    known = known_versions()
     version = None
     if inspect(connection).has_table("alembic_version"):
         version = connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
@@ -59,7 +64,7 @@ def _versions(connection: Connection) -> tuple[str | None, str]:
         raise QuizappError(
             f"the database is from a newer release (schema {version}); upgrade quizapp to open it"
         )
-    return version, max(known)
+    return version, known[-1]
 
 
 def _use_write_ahead_log(db: Database) -> None:

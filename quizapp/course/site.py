@@ -26,7 +26,7 @@ class Site:
 
 def prepare(folder: Path, database_url: str | None = None) -> Site:
     """Creates whatever is missing, readable by its owner alone, and migrates the database."""
-    with closing(_database(folder, database_url)) as db, db.explaining_failure():
+    with closing(database_of(folder, database_url)) as db, db.explaining_failure():
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             if not any(folder.iterdir()):  # a folder with other uses keeps its permissions
@@ -47,7 +47,7 @@ def prepare(folder: Path, database_url: str | None = None) -> Site:
 
 def existing_database(folder: Path, database_url: str | None = None) -> Database:
     """Opens a site's database, and creates nothing."""
-    db = _database(folder, database_url)
+    db = database_of(folder, database_url)
     try:
         if db.file and not db.file.is_file():
             raise QuizappError(f"there is no site in {folder}; name its data folder with --data")
@@ -58,7 +58,7 @@ def existing_database(folder: Path, database_url: str | None = None) -> Database
     return db
 
 
-def _database(folder: Path, database_url: str | None) -> Database:
+def database_of(folder: Path, database_url: str | None) -> Database:
     file = folder.absolute() / DATABASE_FILE
     return Database(postgres_url(database_url) if database_url else sqlite_url(file))
 
