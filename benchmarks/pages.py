@@ -3,6 +3,7 @@
 `python -m benchmarks.pages STUDENTS PAST_SETS` runs it smaller.
 """
 
+import compileall
 import sys
 import time
 from collections.abc import Iterator, Sequence
@@ -16,6 +17,7 @@ from tempfile import TemporaryDirectory
 
 from sqlalchemy import select
 
+import quizapp
 from benchmarks import baseline
 from benchmarks.load import Spell, Visit, per_second, timed
 from benchmarks.server import Server, cookie_of, running, signed_in
@@ -64,6 +66,7 @@ def mix() -> list[str]:
 
 
 def measure(folder: Path, visits: Visits) -> dict[str, float]:
+    compileall.compile_dir(Path(quizapp.__file__).parent, quiet=1)  # as installing it does
     file = folder / "baseline.sqlite3"
     app = baseline.create_app(file)
     cookies = [cookie_of(app, {"id": id}) for id in range(baseline.ROWS)]

@@ -32,7 +32,7 @@ def current_revision(db: Database, problem_id: str) -> Revision:
     entry = bank.entries().get(problem_id)
     if entry is None:
         raise NotFound
-    return stored_revision(db, entry.id, entry.title, entry.source)
+    return _of_bank(db, entry.id, entry.title, entry.source)
 
 
 def stored_revision(db: Database, problem: str, title: str, source: str) -> Revision:
@@ -50,6 +50,9 @@ def stored_revision(db: Database, problem: str, title: str, source: str) -> Revi
     except IntegrityError:  # another request stored it first
         with db.read() as connection:
             return Revision(connection.execute(_ID, {"hash": digest}).scalar_one(), digest)
+
+
+_of_bank = lru_cache(maxsize=MOST_PARSED)(stored_revision)  # which nothing ever deletes
 
 
 def problem_of(db: Database, revision: Revision) -> "Problem":

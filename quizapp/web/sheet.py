@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
+from typing import NamedTuple
 
 from flask import request
 from markupsafe import Markup
@@ -25,8 +26,7 @@ _MAX_ANSWERS = 100
 _ECHOED = (Kind.NUMBER, Kind.WHOLE, Kind.FORMULA)
 
 
-@dataclass(frozen=True)
-class Label:
+class Label(NamedTuple):
     """A verdict in words and a symbol, so that colour is never its only sign."""
 
     tone: str

@@ -61,9 +61,9 @@ def work_page(
 ) -> Reply:
     """The boxes hold uncounted answers while those can still be sent, and otherwise a try."""
     at = now()
-    closed = work.closed(at)
+    closed, timed = work.closed(at), work.is_timed(at)
     # Feedback on other work is help too. Of two attempts running at once, each keeps its own.
-    held = None if work.is_timed(at) else work.closed_book_elsewhere
+    held = None if timed else work.closed_book_elsewhere
     if closed is Closed.NOT_OPEN:
         raise Refused(closed.value)
     if held and closed and notice != Outcome.COUNTED:
@@ -81,8 +81,9 @@ def work_page(
         answers, marks = {}, {}
 
     released = work.may_open_solution(at) and not work.timed_elsewhere
-    asked = work.solution_seen or "solution" in request.args
-    shows_solution = asked and released and work.shows_solution(at)
+    shows_solution = (
+        released and work.shows_solution(at) and (work.solution_seen or "solution" in request.args)
+    )
     hinting = not closed and hints.offers_hints(work)
     return page(
         "problems/work.html",
@@ -91,6 +92,7 @@ def work_page(
         sheet=Sheet.of(work.variant, hints=hinting and bool(work.hints)),
         notice=notice,
         closed=closed,
+        timed=timed,
         verdicts=verdicts,
         held=held,
         shown=shown,
