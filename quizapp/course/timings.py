@@ -135,7 +135,7 @@ def running_attempts(db: Database, account_id: int, now: datetime) -> list[Attem
 def may_be_timed(account_id: ColumnElement[int], besides: ColumnElement[int]) -> Exists:
     """False where no other attempt's clock can be running, which spares asking in full."""
     other = t.attempt.alias("other")
-    return exists().where(
+    return exists(other.c.id).where(
         other.c.account_id == account_id,
         other.c.id.is_distinct_from(besides),
         other.c.finished_at.is_(None) | other.c.timed_out,

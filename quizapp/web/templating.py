@@ -34,7 +34,7 @@ def escaped(value: object) -> str:
     """As `escape`, but it spares making a `Markup` of text that is only to be joined to a page."""
     if type(value) is Markup or (type(value) is str and not _NEEDS_ESCAPING(value)):
         return value
-    return escape(value)
+    return str(value) if type(value) is int else escape(value)
 
 
 def _reuse(macro: Callable[..., str], *arguments: object) -> str:

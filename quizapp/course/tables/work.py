@@ -28,6 +28,8 @@ attempt = Table(
     Column("paper_number", Integer),  # of the paper whose answers staff typed in
     UniqueConstraint("set_id", "account_id"),
     Index(None, "account_id"),
+    # Each view of a problem asks whether another attempt is running, and reads only this to know.
+    Index(None, "account_id", "finished_at", "timed_out", "set_id"),
 )
 
 code_guess = Table(
