@@ -4,14 +4,17 @@ A student may carry each earlier result unrounded, rounded as its box says, or t
 may use printed tables, and may mix all of these. So a step has a set of values, not one.
 """
 
+import ast
 import math
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise, product
 from typing import NamedTuple
 
+import numpy as np
+
 from quizapp.engine.effort import spend
-from quizapp.engine.formula import UNDEFINED, Values
+from quizapp.engine.formula import UNDEFINED, Formula, Values
 from quizapp.engine.problem import Kind, Method, Problem, Slip, Step
 from quizapp.engine.rounding import WORKING, nearest
 
@@ -21,6 +24,8 @@ TOLERANCE = 0.6
 _WITH_EDGE = TOLERANCE * (1 + 1e-6)
 MAX_ROUTE_WORK = 100_000  # arithmetic operations for one formula; past it the routes are thinned
 _SETTING_OUT, _ROUNDING = 100, 40  # operations for a method, and for a value that is carried
+_MANY = 100  # routes; from here on it is quicker to work them out as one array
+_LOGIC = (ast.Compare, ast.BoolOp, ast.Not, ast.IfExp, ast.List)
 
 
 @dataclass(frozen=True, slots=True)
@@ -143,9 +148,12 @@ class Routes:
                 count, inputs = math.prod(map(len, inputs)), _affordable(inputs, method, work)
                 if count > min(math.prod(map(len, inputs)), EVERY.most // 2):
                     self.thinned.add(step.name)
-            routes = [*product(*inputs)]
-            spend(_SETTING_OUT + work * len(readings) * len(routes))
-            for numbers in routes:
+            routes = math.prod(map(len, inputs))
+            spend(_SETTING_OUT + work * len(readings) * routes)
+            if routes >= _MANY and (found := _at_once(method.formula, values, names, inputs)):
+                results.update(found)
+                continue
+            for numbers in product(*inputs):
                 index = 0  # quicker than enumerate or zip, in the hottest loop
                 for name in names:
                     values[name] = numbers[index]
@@ -160,6 +168,23 @@ class Routes:
         if step.precision.significant and len(results) > 1:
             results.discard(0.0)  # a table's 0.0000 has no significant figure
         return results
+
+
+def _at_once(
+    formula: Formula, values: Values, names: Sequence[str], inputs: Sequence[Sequence[float]]
+) -> list[float]:
+    """Every route's result, or none unless arrays are sure to give what single numbers would."""
+    has_logic = any(isinstance(node, _LOGIC) for node in ast.walk(formula.tree))
+    has_data = any(isinstance(values.get(name), np.ndarray) for name in formula.names)
+    if has_logic or has_data or not formula.calls <= {"sqrt", "abs"}:
+        return []
+    grid = dict(zip(names, np.meshgrid(*inputs, sparse=True), strict=True))
+    try:
+        with np.errstate(all="raise"):
+            found = np.ravel(formula.evaluate({**values, **grid}))
+    except UNDEFINED:
+        return []
+    return [*found[np.isfinite(found)].tolist()]
 
 
 def _affordable(

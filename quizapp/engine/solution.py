@@ -182,12 +182,13 @@ class _Working:
         texts: list[str] = []
         last = None
         for stage in stages:
-            terms = typeset.terms(stage, self.symbols)
-            if len(ast.unparse(stage)) <= FITS_A_PHONE:
+            if len(source := ast.unparse(stage)) <= FITS_A_PHONE:
                 terms = [typeset.latex(stage, self.symbols)]
+            else:
+                terms = typeset.terms(stage, self.symbols)
             if terms != last:
                 pieces += [f"{{}} = {{{terms[0]}}}", *terms[1:]] if last else terms
-                texts.append(ast.unparse(stage))
+                texts.append(source)
             last = terms
 
         text = " = ".join(texts)

@@ -5,7 +5,10 @@ from dataclasses import dataclass
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from itertools import pairwise
 
+import numpy as np
+
 from quizapp.engine.catalogue import TOO_COARSE
+from quizapp.engine.formula import Data
 from quizapp.engine.marks import Mistake
 from quizapp.engine.problem import Kind, Step
 from quizapp.engine.rounding import nearest, show
@@ -57,7 +60,7 @@ class Tolerances:
         has_false_gaps = not self._every.thinned.isdisjoint({step.name, *step.upstream})
         passing = _bands(step, honest, 1 if has_false_gaps else MOST_BANDS)
         wrong = (w for w in self._wrong(step) if not any(w.typical in band for band in passing))
-        places = step.precision.places(min(filter(None, honest), key=abs, default=key))
+        places = step.precision.places(_least_size(np.fromiter(honest, float)))
         return Numbers(_typed(step, key), places, passing, tuple(wrong))
 
     def _wrong(self, step: Step) -> Iterator[Wrong]:
@@ -86,20 +89,28 @@ def _typed(step: Step, value: float) -> Decimal:
 
 def _bands(step: Step, values: Collection[float], most: int) -> tuple[Band, ...]:
     """What may be a rounding of any of the values. Whole numbers are never run together."""
-    ordered = sorted(values)
     if step.kind is Kind.WHOLE:
-        return tuple(Band(whole, whole) for whole in map(Decimal, sorted({*map(round, ordered)})))
+        return tuple(Band(whole, whole) for whole in map(Decimal, sorted({*map(round, values)})))
+    if most == 1:
+        return (_band(step, min(values), max(values)),)
 
+    ordered = np.sort(np.fromiter(values, float))
     # No tolerance is narrower than this, so closer neighbours need no second look.
-    narrowest = tolerance(step, min(ordered, key=lambda value: abs(value) or 1e300))
-    gaps = [
-        (width, index)
-        for index in range(1, len(ordered) if most > 1 else 0)
-        if (apart := ordered[index] - ordered[index - 1]) > 2 * narrowest
-        and (width := apart - sum(tolerance(step, v) for v in ordered[index - 1 : index + 1])) > 0
-    ]
+    narrowest = tolerance(step, _least_size(ordered))
+    gaps = []
+    for index in np.flatnonzero(np.diff(ordered) > 2 * narrowest).tolist():
+        below, above = ordered[index : index + 2].tolist()
+        if (width := above - below - (tolerance(step, below) + tolerance(step, above))) > 0:
+            gaps.append((width, index + 1))
     cuts = [0, *sorted(index for _, index in sorted(gaps, reverse=True)[: most - 1]), len(ordered)]
-    return tuple(_band(step, ordered[start], ordered[end - 1]) for start, end in pairwise(cuts))
+    ends = (ordered[[start, end - 1]].tolist() for start, end in pairwise(cuts))
+    return tuple(_band(step, lowest, highest) for lowest, highest in ends)
+
+
+def _least_size(values: Data) -> float:
+    """Of those that are not 0, if there are any."""
+    sizes = np.abs(values[values != 0])
+    return float(sizes.min()) if len(sizes) else 0.0
 
 
 def _band(step: Step, lowest: float, highest: float) -> Band:
