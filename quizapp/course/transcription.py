@@ -2,10 +2,11 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import zip_longest
 
 from quizapp.course import written
 from quizapp.course.judging import judge
-from quizapp.course.papers import Printed
+from quizapp.course.papers import Paper, Printed
 from quizapp.course.policy import Policy
 from quizapp.course.refusals import Refused
 from quizapp.course.submissions import answers_to
@@ -32,6 +33,36 @@ class Marked:
     marking: Marking  # before those credits
     unreadable: Mapping[str, str]  # why, by step; unless confirmed, a slip of the typist's
     bad_credits: Mapping[str, str]
+
+
+def carried_over(boxes: Mapping[int, Typed], old: Paper, new: Paper) -> dict[int, Typed]:
+    """The boxes by item, once the student turns out to have sat `new` and not `old`.
+
+    A paper prints no titles, so answers are copied by number and letter, and keep those places.
+    But where the boxes could not have fitted the paper, the typist went by the wording, and the
+    answers stay with their problems.
+    """
+    moved = {}
+    for was, now in zip_longest(old.problems, new.problems):
+        typed = boxes.get(was.item.id, Typed()) if was else Typed()
+        if not any(map(str.strip, (*typed.answers.values(), *typed.credits.values()))):
+            continue
+        if now is None or _shape(was) != _shape(now):
+            return dict(boxes)
+        steps = zip(was.original.problem.asked, now.original.problem.asked, strict=True)
+        names = {before.name: after.name for before, after in steps}
+        moved[now.item.id] = Typed(
+            {names.get(step, step): text for step, text in typed.answers.items()},
+            {names.get(step, step): text for step, text in typed.credits.items()},
+            [names.get(step, step) for step in typed.as_written],
+        )
+    return moved
+
+
+def _shape(printed: Printed) -> list[Kind]:
+    """What its answer boxes look like."""
+    kinds = (step.kind for step in printed.original.problem.asked)
+    return [Kind.NUMBER if kind is Kind.WHOLE else kind for kind in kinds]
 
 
 def mark_typed(printed: Printed, typed: Typed, policy: Policy) -> Marked:

@@ -1,6 +1,7 @@
 """Typing in the answers on students' papers."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
 from flask import Blueprint, flash, g, request
 
@@ -12,7 +13,7 @@ from quizapp.course.scores import scores
 from quizapp.course.sets import ProblemSet
 from quizapp.course.staff import Right, Staff, their_student
 from quizapp.course.totals import Scheme
-from quizapp.course.transcription import Marked, Typed, mark_typed
+from quizapp.course.transcription import Marked, Typed, carried_over, mark_typed
 from quizapp.exchange.paper import part_label
 from quizapp.web.context import Reply, db, go, now, page, showing_refusal, typed
 from quizapp.web.papers import printable_set
@@ -74,7 +75,14 @@ def entry(course_id: int, set_id: int, account_id: int) -> Reply:
             paper = papers.numbered(db(), problem_set, wanted)
     if paper is None and typed("shown"):  # a mistyped number must not cost the answers
         paper = papers.numbered(db(), problem_set, typed("shown"))
+    reordered = False
     if paper:
+        typed_under = typed("shown") or str(script.number or paper.number)
+        if typed_under != str(paper.number):
+            with suppress(Refused):  # it may have been discarded since
+                old = papers.numbered(db(), problem_set, typed_under)
+                boxes = carried_over(boxes, old, paper)
+                reordered = [p.item for p in old.problems] != [p.item for p in paper.problems]
         policy = problem_set.policy
         marked = [mark_typed(p, boxes.get(p.item.id, Typed()), policy) for p in paper.problems]
 
@@ -100,6 +108,7 @@ def entry(course_id: int, set_id: int, account_id: int) -> Reply:
         ],
         version=version,
         renumbered=renumbered,
+        reordered=reordered,
         sharing=sum(
             bool(paper and n == paper.number) for id, n in others.items() if id != account_id
         ),
