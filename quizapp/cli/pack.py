@@ -56,9 +56,13 @@ def pack(
     page_size: str,
 ) -> None:
     """Export variants of each PROBLEM, an id or a file, for an LMS or for printing."""
-    format = format or SUFFIXES.get(output.suffix.lower())
+    by_ending = SUFFIXES.get(output.suffix.lower())
+    format = format or by_ending
     if format is None:
         raise QuizappError("give --format: moodle, qti or pdf")
+    if by_ending not in (None, format):
+        ending = next(suffix for suffix, each in SUFFIXES.items() if each == format)
+        raise QuizappError(f"--format {format} writes a {ending} file, not {output.name}")
     if not output.parent.is_dir():
         raise QuizappError(f"cannot write {output}: there is no folder {output.parent}")
     if len(problems) * variants > MAX_QUESTIONS:
@@ -90,11 +94,14 @@ def pack(
 def _printed(
     title: str, sources: Sequence["Source"], count: int, seed: int, size: str, output: Path
 ) -> dict[Path, bytes]:
-    """The papers, their keys and solutions, and for each problem the lines that `mark` reads."""
+    """The papers, keys, solutions and tables, and for each problem the lines that `mark` reads."""
     from quizapp.exchange.paper import PageSize, Paper, PaperProblem, require_typesetter, typeset
+    from quizapp.exchange.paper.needs import obstacles
     from quizapp.exchange.questions.question import variants
 
     require_typesetter()
+    for obstacle in obstacles((source.problem, source.pinned) for source in sources):
+        click.echo(f"Before you print: {obstacle}", err=True)
     drawn = [
         [PaperProblem(variant, source.points) for variant in variants(source, place, count, seed)]
         for place, source in enumerate(sources, start=1)
@@ -109,7 +116,7 @@ def _printed(
             click.echo(f"Typesetting: {tenths * 10}%", err=True)
 
     pdfs = typeset(title, papers, size=PageSize(size), progress=progress)
-    beside = {"keys.pdf": pdfs.keys, "solutions.pdf": pdfs.solutions}
+    beside = {"keys.pdf": pdfs.keys, "solutions.pdf": pdfs.solutions, "tables.pdf": pdfs.tables}
     for index, source in enumerate(sources):
         beside[f"{index + 1}-{source.problem.id}.jsonl"] = _to_mark(papers, index)
     named = {output.with_name(f"{output.stem}-{end}"): content for end, content in beside.items()}

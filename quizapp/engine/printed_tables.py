@@ -9,7 +9,8 @@ from quizapp.inference import distributions as d
 
 MAX_TRIALS = 100
 
-_UPPER_AREAS = (0.1, 0.05, 0.025, 0.01, 0.005, 0.001, 0.0005)
+_CHI_SQUARE_AREAS = (0.995, 0.99, 0.975, 0.95, 0.9, 0.1, 0.05, 0.025, 0.01, 0.005, 0.001)
+_T_AREAS = (0.1, 0.05, 0.025, 0.02, 0.0125, 0.01, 0.005, 0.0025, 0.001, 0.0005)
 _CHANCES = (0.05, 0.1, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.7, 0.75, 0.8, 0.9, 0.95)
 _DF = (*range(1, 31), 40, 50, 60, 70, 80, 90, 100, 120)
 
@@ -43,7 +44,7 @@ def t() -> Table:
         "The t with the column's area to its right. The last row is the standard normal.",
         "df",
         {**_headings(_DF), "∞": float("inf")},
-        _headings(_UPPER_AREAS),
+        _headings(_T_AREAS),
         lambda df, area: -d.t_quantile(area, df),
         places=3,
     )
@@ -55,7 +56,7 @@ def chi_square() -> Table:
         "The χ² with the column's area to its right.",
         "df",
         _headings(_DF),
-        _headings((0.995, 0.99, 0.975, 0.95, 0.9, *_UPPER_AREAS[:-1])),
+        _headings(_CHI_SQUARE_AREAS),
         lambda df, area: d.chi2_upper_quantile(area, df),
         places=3,
     )

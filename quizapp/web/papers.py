@@ -7,10 +7,11 @@ from quizapp.course import batches, scripts, seats, sets
 from quizapp.course.batches import Batch
 from quizapp.course.policy_form import read_whole
 from quizapp.course.refusals import NotFound, Refused
+from quizapp.course.revisions import problem_of
 from quizapp.course.sets import ProblemSet
 from quizapp.course.staff import Right, Staff
 from quizapp.errors import QuizappError
-from quizapp.exchange.paper import PageSize, require_typesetter
+from quizapp.exchange.paper import PageSize, needs, require_typesetter
 from quizapp.web.context import Reply, db, go, now, page, showing_refusal, typed
 from quizapp.web.sets import staffed_set
 
@@ -114,12 +115,15 @@ def _overview(by: Staff, problem_set: ProblemSet) -> Reply:
     students, numbers = seats.enrolled(db(), by), scripts.paper_numbers(db(), problem_set)
     with db().read() as connection:
         opened_online = sets.was_opened_online(connection, problem_set)
+    problems = [(problem_of(db(), item.revision), item.pinned) for item in problem_set.items]
     return page(
         "paper/overview.html",
         course=by.course,
         set=problem_set,
         batches=batches.list_batches(db(), problem_set),
         missing=batches.missing_items(db(), problem_set),
+        obstacles=needs.obstacles(problems),
+        uses_tables=any(needs.uses_tables(problem) for problem, _ in problems),
         students=len(students),
         typed_in=sum(student.account_id in numbers for student in students),
         opened_online=opened_online,

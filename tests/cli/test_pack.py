@@ -43,10 +43,16 @@ def test_a_fault_is_said_in_a_line_and_writes_nothing(tmp_path, problem, file, m
     assert not any(tmp_path.iterdir())
 
 
+def test_a_format_that_the_file_name_contradicts_is_refused(tmp_path):
+    result = quizapp("pack", "t-test", "--format=qti", "-o", tmp_path / "week.xml")
+    assert result.returncode and "writes a .zip file" in result.stderr
+    assert not any(tmp_path.iterdir())
+
+
 def test_printed_papers_can_be_marked_by_their_numbers(tmp_path):
     result = quizapp("pack", "bernoulli-se", "--variants=2", "-o", tmp_path / "exam.pdf")
     assert result.returncode == 0 and "Typesetting: 100%" in result.stderr
-    for name in "exam", "exam-keys", "exam-solutions":
+    for name in "exam", "exam-keys", "exam-solutions", "exam-tables":
         assert (tmp_path / f"{name}.pdf").read_bytes().startswith(b"%PDF")
 
     second = json.loads((tmp_path / "exam-1-bernoulli-se.jsonl").read_text().splitlines()[1])

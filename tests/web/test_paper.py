@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import pytest
+from sqlalchemy import update
 
 from quizapp.course import batches, papers, sets, tables
 from quizapp.exchange import printing
@@ -56,6 +57,47 @@ def test_a_changed_number_keeps_the_answers_and_waits_to_be_saved(room, teacher,
     assert "not saved yet" in teacher.press("Change the number", {"paper": "2"}).text
     assert room.count(tables.submission) == 0
     assert "paper 2 for Ada: 16 of 16 points" in teacher.press("Save and mark").text
+
+
+def in_two_orders(room, problems):
+    """A draft set whose papers 1 and 2 hold its two problems the opposite way round."""
+    exam = room.draft("Exam", dict.fromkeys(problems, 5))
+    print_papers(room, exam, 2)
+    second = update(tables.paper).filter_by(set_id=exam.id, number=2, position=0)
+    with room.db.write() as connection:
+        connection.execute(second.values(position=2))
+    return exam, f"/courses/{room.course.id}/sets/{exam.id}/scripts/{room.student.id}"
+
+
+@pytest.mark.parametrize("saved", [False, True])
+def test_answers_copied_under_the_wrong_number_keep_their_places(room, teacher, saved):
+    exam, entry = in_two_orders(room, ["bernoulli-se", "z-cutoff"])
+    written = [text for answers in key_to(room, exam, 2) for text in answers.values()]
+    names = [f"answer-{name}" for name in teacher.get(f"{entry}?paper=1").answers]
+    copied = dict(zip(names, written, strict=True))
+    if saved:
+        texts = iter(written)
+        type_in(room, exam, 1, [{s: next(texts) for s in each} for each in key_to(room, exam, 1)])
+        page = teacher.get(f"{entry}?paper=2")
+    else:
+        page = teacher.press("Change the number", {**copied, "paper": "2"})
+    assert "Check each box" in page.text
+    assert "paper 2 for Ada: 10 of 10 points" in teacher.press("Save and mark").text
+
+
+def test_answers_that_could_not_have_been_copied_in_order_stay_with_their_problems(room, teacher):
+    exam, entry = in_two_orders(room, ["bernoulli-se", "t-test"])
+    type_in(room, exam, 1, key_to(room, exam, 2)[::-1])
+    teacher.get(f"{entry}?paper=2")
+    assert "paper 2 for Ada: 10 of 10 points" in teacher.press("Save and mark").text
+
+
+def test_staff_hear_what_the_exam_room_needs_before_they_print(room, teacher, place):
+    text = teacher.get(f"{place}/papers").text
+    assert "One-sample t test needs software or a statistical calculator" in text
+    assert "Wald" not in text
+    print_papers(room, room.set, 1)
+    assert "need statistical tables" in teacher.get(f"{place}/papers").text
 
 
 def test_a_second_typist_is_told_and_can_replace_the_first(room, teacher, place):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from quizapp.engine import data, display, figures, prose, solution, typeset
+from quizapp.engine import data, display, figures, printed_tables, prose, solution, typeset
 from quizapp.engine.display import Question
 from quizapp.engine.effort import limited
 from quizapp.engine.problem import Kind, ProblemError, Step
@@ -27,6 +27,24 @@ def front(title: str, subtitle: str, instructions: str, size: PageSize) -> Field
         "rounding": display.ROUNDING_RULE,
         "size": "us-letter" if size == PageSize.LETTER else "a4",
     }
+
+
+def statistical_tables() -> list[Fields]:
+    """All of them, whatever the exam, since a choice among them would give a method away."""
+    titled = {
+        "The standard normal distribution": printed_tables.normal(),
+        "The t distribution": printed_tables.t(),
+        "The χ² distribution": printed_tables.chi_square(),
+    }
+    return [
+        {
+            "title": title,
+            "caption": table.caption,
+            "headings": [table.corner, *table.columns],
+            "rows": [[heading, *cells] for heading, cells in table.rows.items()],
+        }
+        for title, table in titled.items()
+    ]
 
 
 def contents(paper: Paper) -> dict[str, Fields]:

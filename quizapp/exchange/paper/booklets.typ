@@ -1,10 +1,10 @@
-// Lays out a batch of exam papers, keys or solutions, from what booklets.py says of them.
+// Lays out a batch of exam papers, keys or solutions, or the tables, from what booklets.py says of them.
 
-#let (papers, booklet, title, subtitle, instructions, rounding, size) = json(bytes(sys.inputs.job))
+#let (contents, booklet, title, subtitle, instructions, rounding, size) = json(bytes(sys.inputs.job))
 #let gutter = 2em // holds (a), (b), (c)
 
 #set page(paper: size, margin: margin)
-#set text(font: "New Computer Modern", size: (papers: 11pt, keys: 9pt, solutions: 10pt).at(booklet))
+#set text(font: "New Computer Modern", size: (papers: 11pt, keys: 9pt, solutions: 10pt, tables: 10pt).at(booklet))
 #set par(leading: 0.62em, spacing: 0.95em)
 #show heading: none // headings are only the PDF's bookmarks
 
@@ -185,6 +185,22 @@
   })
 }
 
-#for paper in papers {
-  (papers: exam, keys: key, solutions: solutions).at(booklet)(paper)
+// The statistical tables
+
+#let statistical(each) = page({
+  heading(each.title)
+  text(size: 16pt, weight: "bold", each.title)
+  par(each.caption)
+  ruled(
+    columns: (auto,) + (1fr,) * (each.headings.len() - 1),
+    align: right,
+    inset: (x: 0.3em, y: 0.4em),
+    fill: (_, y) => if y > 0 and calc.even(y) { luma(240) },
+    headed(..each.headings.map(strong)),
+    ..each.rows.map(((first, ..cells)) => (strong(first), ..cells)).flatten(),
+  )
+})
+
+#for each in contents {
+  (papers: exam, keys: key, solutions: solutions, tables: statistical).at(booklet)(each)
 }

@@ -35,6 +35,7 @@ class Pdfs:
     papers: bytes
     keys: bytes
     solutions: bytes
+    tables: bytes  # statistical ones, the same for every paper
 
 
 def part_label(index: int) -> str:

@@ -34,7 +34,7 @@ def typeset(
     size: PageSize = PageSize.A4,
     progress: Progress = lambda done, total: None,
 ) -> Pdfs:
-    """The papers, their keys and their solutions. The texts given here are plain, not Markdown."""
+    """The papers, keys, solutions and tables. The texts given here are plain, not Markdown."""
     require_typesetter()
     import pypdf
     import typst
@@ -45,28 +45,32 @@ def typeset(
         raise QuizappError("There is nothing to typeset: a paper needs at least one problem.")
 
     front = booklets.front(title, subtitle, instructions, size)
-    joined = {booklet: pypdf.PdfWriter() for booklet in _BOOKLETS}
+    joined = {booklet: pypdf.PdfWriter() for booklet in (*_BOOKLETS, "tables")}
     each = max(PROBLEMS_IN_A_BATCH // len(papers[0].problems), 1)
     done, total = 0, len(papers) * len(_BOOKLETS)
     progress(done, total)
 
     with TemporaryDirectory() as empty:  # as typst's root, so that it has no file to read
         compiler, source = typst.Compiler(root=empty), _source()
+
+        def add(booklet: str, contents: Sequence[booklets.Fields]) -> None:
+            inputs = {"job": json.dumps({**front, "booklet": booklet, "contents": contents})}
+            try:
+                pdf = compiler.compile(
+                    source, sys_inputs=inputs, root=empty, pdf_tags=False, pdf_standards=_STRICT
+                )
+            except typst.TypstError as error:
+                raise QuizappError(_explained(error.message, booklet)) from error
+            assert isinstance(pdf, bytes)
+            joined[booklet].append(io.BytesIO(pdf))
+
         for start in range(0, len(papers), each):
             batch = [booklets.contents(paper) for paper in papers[start : start + each]]
-            for booklet, writer in joined.items():
-                job = {**front, "booklet": booklet, "papers": [one[booklet] for one in batch]}
-                inputs = {"job": json.dumps(job)}
-                try:
-                    pdf = compiler.compile(
-                        source, sys_inputs=inputs, root=empty, pdf_tags=False, pdf_standards=_STRICT
-                    )
-                except typst.TypstError as error:
-                    raise QuizappError(_explained(error.message, booklet)) from error
-                assert isinstance(pdf, bytes)
-                writer.append(io.BytesIO(pdf))
+            for booklet in _BOOKLETS:
+                add(booklet, [one[booklet] for one in batch])
                 done += len(batch)
                 progress(done, total)
+        add("tables", booklets.statistical_tables())
 
     finished = {}
     for booklet, writer in joined.items():

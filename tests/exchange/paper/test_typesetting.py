@@ -236,3 +236,14 @@ def test_a_missing_extra_says_how_to_install_it(monkeypatch):
 
 def test_parts_are_lettered_past_z():
     assert [part_label(index) for index in (0, 25, 26, 27, 52)] == ["a", "z", "aa", "ab", "ba"]
+
+
+@pytest.mark.parametrize("size", PageSize)
+def test_each_statistical_table_fills_one_page(size):
+    paper = Paper(1, [PaperProblem(draw(bank.load("z-cutoff"), 1))])
+    pdf = typeset("Exam", [paper], size=size).tables
+    normal, t, chi_square = pages(pdf)
+    assert "1.9 0.9713 0.9719 0.9726" in normal
+    assert "10 1.372 1.812 2.228" in t
+    assert "2.706 3.841 5.024 6.635" in chi_square
+    assert not overhanging(pdf)
