@@ -1,8 +1,9 @@
 """Importing a roster: what it would change, and changing it."""
 
+import dataclasses
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
@@ -40,9 +41,18 @@ class Entry:
     section: str = ""  # as written
     sections: tuple[str, ...] = ()
     account_id: int | None = None  # where their place is known for certain, as to a linked LMS
+    # The places that its LMS knows to be some user's.
+    claimed: Collection[int] = dataclasses.field(default=(), compare=False, repr=False)
 
     def identifiers(self) -> list[Key]:
         return _identifiers(self)
+
+    def rules_out(self, student: Student) -> bool:
+        """Whether the place is another user's. Only a student ID shows a user to be remade."""
+        if student.account_id not in self.claimed:
+            return False
+        shared = set(self.identifiers()) & set(_identifiers(student))
+        return "student_id" not in dict(shared)
 
 
 @dataclass(frozen=True)
@@ -153,6 +163,7 @@ def _match(rostered: list[Student], entries: Sequence[Entry]) -> dict[Entry, Stu
     rows: dict[int, int] = {}
     for entry in entries:
         same = [known[key] for key in entry.identifiers() if key in known]
+        same = [one for one in same if not entry.rules_out(one)]
         same = [one for one in same if not one.removed] or same[:1]
         if certain := by_account.get(entry.account_id or 0):
             same = [certain, *(one for one in same if not one.removed)]
@@ -182,6 +193,7 @@ def _match(rostered: list[Student], entries: Sequence[Entry]) -> dict[Entry, Stu
     listed = Counter(map(_name, rest))
     for entry in rest:
         same = [one for one in namesakes[_name(entry)][:20] if not _contradicts(entry, one)]
+        same = [one for one in same if not entry.rules_out(one)]
         if len(same) == 1 and listed[_name(entry)] == 1:
             found[entry] = same[0]
         elif same:
@@ -207,6 +219,7 @@ def _lookalikes(self_joined: list[Student], adds: list[Entry]) -> list[tuple[Ent
     pairs = []
     for entry in adds:
         alike = {one for key in (*entry.identifiers(), _name(entry)) for one in typed[key][:2]}
+        alike = {one for one in alike if not entry.rules_out(one)}
         if len(alike) == 1:
             pairs.append((entry, alike.pop()))
     times = Counter(student.account_id for _, student in pairs)

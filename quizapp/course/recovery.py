@@ -29,6 +29,8 @@ MAILED_LIFETIME = timedelta(hours=1)
 MAX_LETTERS = 3  # of each kind for one account, in the time for which guesses are counted
 MAX_ACCOUNTS = 5  # that are mailed about when they share an address
 
+_OPENERS = t.identity, t.lti_person  # the ways into an account that need no password
+
 
 def offer_reset(db: Database, account: Account, now: datetime) -> str:
     """For whoever runs the site. The old password works until the link is used."""
@@ -137,7 +139,8 @@ def _reset(connection: Connection, link: Link, password_hash: str | None) -> Acc
     sign_ins.replace_password(connection, link.account, password_hash)
     if link.email is None:  # whoever had the account before may have left themselves a way in
         _set_address(connection, link.account, None)
-        connection.execute(delete(t.identity).filter_by(account_id=link.account.id))
+        for opener in _OPENERS:
+            connection.execute(delete(opener).filter_by(account_id=link.account.id))
     return link.account
 
 
@@ -151,7 +154,7 @@ def _only_studies(connection: Connection, account_id: int, course_id: int) -> bo
 
     One that single sign-on or an LMS opens will reach other courses without its password.
     """
-    for opener in (t.identity, t.lti_person):
+    for opener in _OPENERS:
         if connection.execute(select(opener).filter_by(account_id=account_id)).first():
             return False
     rank = connection.scalar(select(t.account.c.rank).filter_by(id=account_id))

@@ -19,6 +19,7 @@ from quizapp.course.database import Database
 from quizapp.course.refusals import Refused
 
 LIFETIME = timedelta(days=14)
+FRESH = timedelta(minutes=15)
 MAX_GUESSES = 10
 GUESS_MINUTES = 15
 
@@ -71,6 +72,10 @@ def signed_in(db: Database, token: str, now: datetime) -> Account | None:
     return account_from(row) if row else None
 
 
+def is_fresh(db: Database, token: str, now: datetime) -> bool:
+    return signed_in(db, token, now + LIFETIME - FRESH) is not None
+
+
 def sign_out(db: Database, token: str) -> None:
     with db.write() as connection:
         connection.execute(delete(t.sign_in).where(t.sign_in.c.token_hash == digest(token)))
@@ -101,12 +106,12 @@ def change_password(db: Database, account: Account, old: str, new: str, now: dat
 
 
 def replace_password(connection: Connection, account: Account, password_hash: str | None) -> None:
-    """Also ends the account's sign-ins and reset links, and lifts its limit on guesses."""
+    """Also ends the account's sign-ins, links and LMS code, and lifts its limit on guesses."""
     connection.execute(
         update(t.account).where(t.account.c.id == account.id).values(password_hash=password_hash)
     )
-    connection.execute(delete(t.sign_in).where(t.sign_in.c.account_id == account.id))
-    connection.execute(delete(t.link).where(t.link.c.account_id == account.id))
+    for table in t.sign_in, t.link, t.lti_code:
+        connection.execute(delete(table).filter_by(account_id=account.id))
     _forget_guesses(connection, account.username)
 
 

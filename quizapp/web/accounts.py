@@ -36,6 +36,17 @@ def sign_in_page(trip: Trip, status: int = 200) -> Reply:
     return page("accounts/sign_in.html", status, trip=trip)
 
 
+def sign_in_afresh(next_page: str, why: str = "") -> Reply:
+    """Ends any sign-in. A launch that is under way in this browser can go on afterwards."""
+    if g.viewer:
+        kept = {"browser": session["browser"]} if "browser" in session else {}
+        guard.sign_out()
+        session.update(kept, afresh=True)  # single sign-on is to ask who they are
+    if why:
+        flash(why)
+    return go("accounts.sign_in", next=next_page)
+
+
 def typed_trip(variant_id: int | None = None) -> Trip:
     """Where they were going, with any answers that arrived after a sign-in had ended."""
     variant_id = variant_id or _interrupted_variant()

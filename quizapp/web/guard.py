@@ -47,6 +47,11 @@ def from_lms() -> bool:
     return "by_lms" in session
 
 
+def is_fresh() -> bool:
+    """Whether the viewer signed in just now, so that this is no sign-in that somebody left open."""
+    return g.viewer is not None and sign_ins.is_fresh(db(), session[_TOKEN], now())
+
+
 def sign_in(account: Account, *, by_lms: bool = False) -> None:
     token = sign_ins.start(db(), account, now())
     browser = session.get("browser")  # to which a launch that awaits this sign-in is bound

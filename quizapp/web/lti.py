@@ -15,6 +15,7 @@ from quizapp.web.context import Reply, db, go, now, page, typed
 pages = Blueprint("lti", __name__, url_prefix="/lti")
 
 MAX_HINT = 6000
+PROVE_AGAIN = "To connect an account to your LMS, sign in to it once more."
 
 _HINTS = ("login_hint", "lti_message_hint")
 
@@ -42,7 +43,6 @@ def ask() -> Reply:
     platform, asked = _asked()
     if not framing.has_cookies():
         return page("lti/new_window.html", url=f"{url_for('.login')}?{urlencode(asked)}")
-    framing.allow_for_session(platform.origins)
     browser = session.setdefault("browser", secrets.token_hex(16))
     state, nonce = launches.begin(db(), platform, browser, now())
     query = {
@@ -78,8 +78,8 @@ def launch() -> Reply:
         message = verify(db(), platform, typed("id_token"), nonce, now())
     except Refused as refusal:
         raise Refused(f"The launch from {platform.name} was refused. {refusal}") from None
-    launches.accept(db(), typed("state"), nonce, message, now())
-    return go("lti_arrival.enter", launch=typed("state"))
+    state = launches.accept(db(), typed("state"), nonce, message, now())
+    return go("lti_arrival.enter", launch=state)
 
 
 @pages.get("/keys")

@@ -10,7 +10,8 @@ from quizapp.course.lms.contexts import Context
 from quizapp.course.lms.launches import Launch, LmsRole
 from quizapp.course.refusals import NotFound, Refused
 from quizapp.course.staff import Right, Staff
-from quizapp.web import guard, lti
+from quizapp.web import framing, guard, lti
+from quizapp.web.accounts import sign_in_afresh
 from quizapp.web.context import Reply, db, go, now, page, showing_refusal, staff, typed, viewer
 
 pages = Blueprint("lti_arrival", __name__, url_prefix="/lti")
@@ -28,11 +29,14 @@ def enter() -> Reply:
 @guard.public
 def connect() -> Reply:
     launch, context = _launch()
+    entrance = url_for(".enter", launch=launch.state)
     if typed("as") == "other":
-        return _sign_in_afresh(launch)
+        return sign_in_afresh(entrance)
     if typed("as") == "new":
         return _arrive(launch, context, new=True)
     if typed("as") == "viewer":
+        if not guard.is_fresh():
+            return sign_in_afresh(entrance, lti.PROVE_AGAIN)
         return _arrive(launch, context, proved=_offered(launch))
     proved = None
     with showing_refusal():
@@ -68,7 +72,8 @@ def choose_set() -> Reply:
 
     from quizapp.exchange.lti.messages import deep_link
 
-    token = deep_link(db(), launch, chosen, lti.public_url("lti.launch"))
+    alias = contexts.alias_of(db(), by.course, chosen)
+    token = deep_link(db(), launch, chosen, alias, lti.public_url("lti.launch"))
     url = launch.message.deep_linking["deep_link_return_url"]
     g.form_targets = [platforms.origin(url), *launch.platform.origins]
     launches.finish(db(), launch)
@@ -78,6 +83,7 @@ def choose_set() -> Reply:
 def _launch() -> tuple[Launch, Context | None]:
     state = request.values.get("launch", "")
     launch = launches.accepted(db(), state, session.get("browser", ""), now())
+    framing.allow_for_session(launch.platform.origins)
     return launch, contexts.context_of(db(), launch)
 
 
@@ -164,14 +170,6 @@ def _offered(launch: Launch) -> Account | None:
     """The account that this browser has proved, if it could be theirs."""
     proved = g.viewer and not guard.from_lms()
     return viewer() if proved and connections.is_free(db(), launch, viewer()) else None
-
-
-def _sign_in_afresh(launch: Launch) -> Reply:
-    if g.viewer:
-        browser = session["browser"]
-        guard.sign_out()
-        session.update(browser=browser, afresh=True)  # single sign-on is to ask who they are
-    return go("accounts.sign_in", next=url_for(".enter", launch=launch.state))
 
 
 def _ask_who(launch: Launch, *, required: bool) -> Reply:

@@ -1,11 +1,12 @@
 """What a course, and one's own account, are linked to in an LMS."""
 
-from flask import Blueprint, flash, request
+from flask import Blueprint, flash, request, url_for
 
 from quizapp.course.lms import connections, contexts, platforms
 from quizapp.course.refusals import Refused
 from quizapp.course.staff import Right
-from quizapp.web import guard
+from quizapp.web import guard, lti
+from quizapp.web.accounts import sign_in_afresh
 from quizapp.web.context import Reply, db, go, now, page, staff, viewer
 
 pages = Blueprint("lti_courses", __name__)
@@ -34,6 +35,8 @@ def account() -> Reply:
     code = None
     if request.method == "POST":
         _require_own_sign_in()
+        if not guard.is_fresh():
+            return sign_in_afresh(url_for(".account"), lti.PROVE_AGAIN)
         code = connections.issue_code(db(), viewer(), now())
     values = {"code": code, "minutes": connections.CODE_MINUTES, "from_lms": guard.from_lms()}
     return page("lti/account.html", connected=connections.connected(db(), viewer()), **values)

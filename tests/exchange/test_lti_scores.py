@@ -2,13 +2,14 @@
 
 import time
 from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
 import requests
-from sqlalchemy import Engine, delete, event, update
+from sqlalchemy import Engine, delete, event, select, update
 
 from quizapp.course import attempts, extensions, overrides, places, sets, tables
-from quizapp.course.lms import deliveries, outbox, platforms
+from quizapp.course.lms import contexts, deliveries, outbox, platforms
 from quizapp.course.lms.outbox import State
 from quizapp.course.policy import Reveal
 from quizapp.course.submissions import save, submit
@@ -17,7 +18,7 @@ from tests.course.classroom import DUE, LATE, NOW, race, right, wrong
 from tests.course.faulty import ESSAY, MENDED, SOURCE, Faulty
 from tests.course.test_mastery import WALD, assign, master
 from tests.exchange.campus import campus_of
-from tests.exchange.strict_lms import HANG_UP
+from tests.exchange.strict_lms import HANG_UP, SCORE_SCOPE
 
 WALD_SHARE = 6 / 16
 both = pytest.mark.parametrize("campus", ["canvas", "moodle"], indirect=True)
@@ -168,6 +169,20 @@ def test_earlier_work_is_sent_to_a_new_link_a_new_line_item_and_a_new_member(roo
         assert room.count(tables.lms_score) == 0
 
 
+def test_a_link_given_another_set_keeps_none_of_the_old_sets_scores(campus, room):
+    solve(room)
+    assert campus.sent() == WALD_SHARE
+    with room.db.read() as connection:
+        link = connection.execute(select(tables.lti_link)).one()
+    message = SimpleNamespace(
+        link_id=link.lms_id, link_title="", set_id="", line_item_url=link.line_item_url
+    )
+    context = contexts.Context(link.context_id, room.course)
+    other = room.publish("Week 2", {"t-test": 1})
+    contexts.choose_set(room.db, room.staff(), context, message, other, NOW)
+    assert campus.sent() is None
+
+
 def test_a_submission_to_a_set_with_no_link_makes_no_query_for_the_outbox(room):
     work, statements = room.open(), []
 
@@ -302,7 +317,7 @@ def test_racing_workers_send_each_score_once(campus, room, monkeypatch, caplog):
 @both
 def test_the_mock_punishes_a_careless_tool(campus, room):
     lms = connector.connector(room.db, campus.linked.platform)
-    headers = {**scores._HEADERS, "Authorization": f"Bearer {lms.get_access_token([scores.SCOPE])}"}
+    headers = {**scores._HEADERS, "Authorization": f"Bearer {lms.get_access_token([SCORE_SCOPE])}"}
     url = campus.lms.line_item().replace("/items/1", "/items/1/scores")
     score = {"userId": "Ada", "scoreGiven": 1, "scoreMaximum": 2, "timestamp": NOW.isoformat()}
     score |= {"activityProgress": "Completed", "gradingProgress": "FullyGraded"}

@@ -9,11 +9,22 @@ import pytest
 from flask import request
 from sqlalchemy import select, update
 
-from quizapp.course import enrolment, places, roster, tables
+from quizapp.course import (
+    enrolment,
+    links,
+    overrides,
+    places,
+    recovery,
+    roster,
+    sets,
+    sign_ins,
+    tables,
+)
 from quizapp.course.accounts import Rank
 from quizapp.course.courses import Role, create_course
 from quizapp.course.enrolment import Entry
-from quizapp.course.lms import platforms
+from quizapp.course.lms import platforms, roster_sync
+from quizapp.course.lms.roster_sync import Member
 from quizapp.exchange.lti import connector, setup
 from quizapp.web.app import create_app
 from tests.course.classroom import NOW, PASSWORD, race
@@ -76,6 +87,17 @@ class Campus:
         entries, db, staff = [Entry(1, **details)], self.room.db, self.room.staff()
         plan = enrolment.plan_import(db, staff, entries)
         enrolment.import_roster(db, staff, entries, plan.fingerprint, NOW)
+
+    def sync(self, sub, **details):
+        """The first LMS course lists this student alone."""
+        db, staff = self.room.db, self.room.staff()
+        members = [Member(roster_sync.sources(db, staff.course)[0].context_id, sub, **details)]
+        plan = roster_sync.preview(db, staff, members).plan
+        roster_sync.sync(db, staff, members, plan.fingerprint, NOW, match=True)
+
+    def subs(self):
+        """Whose scores go to each of the LMS's users."""
+        return {row.sub: row.account_id for row in self.rows(tables.lti_member)}
 
     def rows(self, table):
         with self.room.db.read() as connection:
@@ -192,6 +214,14 @@ def test_a_launch_works_once_across_workers_and_only_in_its_browser(campus, db, 
     assert visitor.get(entrance).status == campus.deliver(visitor, fields).page.status == 409
 
 
+def test_a_launch_answered_in_another_browser_signs_in_neither(campus):
+    began = Visitor(campus.app)
+    fields = campus.handshake(began, "t", INSTRUCTOR)
+    answered = campus.deliver(Visitor(campus.app), fields)
+    began.get(f"/lti/enter?launch={fields['state']}")
+    assert not is_signed_in(began) and not is_signed_in(answered)
+
+
 def test_stored_keys_outlast_an_outage_and_new_ones_are_fetched_once(campus, db):
     campus.lms.down = True
     assert is_signed_in(campus.launch("t", INSTRUCTOR)) and campus.lms.fetches == 1
@@ -238,6 +268,52 @@ def test_a_rostered_student_takes_their_waiting_place(campus, room, listed, sent
     assert (len(campus.students()), bo.waiting, bo.sections) == (2, False, ("B",))
 
 
+def test_a_name_does_not_claim_a_place_that_has_a_grade(campus, room):
+    campus.roster(name="Bo Li", student_id="42")
+    bo = campus.students()["Bo Li"]
+    overrides.override(room.db, room.staff(), bo, room.set, None, "8", "On paper", NOW)
+    campus.newcomer("s", name="Bo Li")
+    assert roster.get_student(room.db, room.course, bo.account_id).waiting
+
+
+def test_a_place_synced_in_one_section_is_its_students_in_every_other(campus, room):
+    campus.sync("bo", name="Bo Li", email="bo@x.edu")
+    bo = campus.students()["Bo Li"]
+    press(campus.launch("t", INSTRUCTOR, context="c2"), "Link the", course=room.course.id)
+    campus.newcomer("cy", context="c2", name="Bo Li", email="bo@x.edu")
+    assert campus.subs()["bo"] == bo.account_id != campus.subs()["cy"]
+    campus.newcomer("bo", context="c2")
+    assert not any(one.waiting for one in roster.students(room.db, room.course))
+
+
+@pytest.mark.parametrize("shared", [{}, {"email": "bo@x.edu"}])
+def test_a_sync_does_not_send_a_leavers_scores_to_a_namesake(campus, shared):
+    campus.newcomer("left", name="Bo Li", **shared)
+    leaver = campus.subs()["left"]
+    for _ in range(2):
+        campus.sync("new", name="Bo Li", **shared)
+        assert campus.subs().get("left") == leaver != campus.subs()["new"]
+
+
+def test_a_sync_follows_a_student_id_to_a_remade_lms_user(campus):
+    details = {"name": "Bo Li", "student_id": "42", "email": "bo@x.edu"}
+    campus.sync("old", **details)
+    place = campus.subs()["old"]
+    campus.sync("new", **details)
+    assert campus.subs() == {"new": place}
+
+
+def test_a_reset_link_shuts_out_an_lms_user_who_had_got_in(campus, room):
+    intruder = Visitor(campus.app, room.student)
+    code = intruder.post("/account/lms").html.find(id="code").text
+    press(campus.launch("e", visitor=intruder), "Continue as")
+    link = links.find_link(room.db, recovery.offer_reset(room.db, room.student, NOW), NOW)
+    recovery.reset_password(room.db, link, PASSWORD)
+    visitor = campus.launch("e")
+    assert not is_signed_in(visitor)
+    assert "mistyped" in press(visitor, "Connect", code=code).text
+
+
 def test_a_code_joins_an_account_its_work_and_its_rostered_place(campus, room):
     campus.roster(name="Ada King", email="ada@x.edu")
     room.open()
@@ -276,6 +352,19 @@ def test_somebody_signed_in_is_asked_before_a_second_account_is_made(campus, roo
     visitor = campus.launch("s", visitor=Visitor(campus.app, bo))
     assert press(visitor, "Continue as bo").path == campus.set_path
     assert campus.students()["bo"].account_id == bo.id
+
+
+def test_a_sign_in_left_open_connects_nobody(campus, room):
+    bo = room.enrol("bo", password=PASSWORD)
+    launching, coding = Visitor(campus.app, bo), Visitor(campus.app, bo)
+    with room.db.write() as connection:
+        an_hour_old = NOW + sign_ins.LIFETIME - timedelta(hours=1)
+        connection.execute(update(tables.sign_in).values(expires_at=an_hour_old))
+    assert coding.post("/account/lms").path == "/sign-in"
+    assert press(campus.launch("s", visitor=launching), "Continue as").path == "/sign-in"
+    assert len(campus.rows(tables.lti_person)) == 1  # the teacher's
+    press(launching, "Sign in", username="bo", password=PASSWORD)
+    assert press(launching, "Continue as").path == campus.set_path
 
 
 def test_a_removed_student_stays_removed(campus, room):
@@ -356,10 +445,30 @@ def test_a_link_opens_only_published_sets_of_the_linked_course(campus, room):
     assert campus.launch("s", context="c2").page.path == path
 
 
+def test_a_link_to_a_deleted_set_does_not_open_the_next_one_made(campus, room):
+    gone = room.draft("Week 2", {"t-test": 1})
+    page = press(campus.launch("t", INSTRUCTOR, deep=True), "Use this set", set=gone.id)
+    token = page.html.find("input", attrs={"name": "JWT"})["value"]
+    answer = jwt.decode(token, options={"verify_signature": False})
+    [item] = answer["https://purl.imsglobal.org/spec/lti-dl/claim/content_items"]
+    sets.delete_set(room.db, room.staff(), gone, NOW)
+    room.publish("Exam", {"t-test": 1})
+    assert "not chosen" in campus.newcomer("s", link="l2", custom=item["custom"]).page.text
+
+
+def test_a_column_takes_the_scores_of_only_its_newest_link(campus, room):
+    other = room.publish("Week 2", {"t-test": 1})
+    campus.launch("t", INSTRUCTOR, link="l2", custom={"quizapp_set": str(other.id)})
+    assert [row.set_id for row in campus.rows(tables.lti_link) if row.line_item_url] == [other.id]
+
+
 def test_only_a_launched_session_can_be_framed_and_only_by_its_lms(campus):
     plain = campus.app.test_client().get("/sign-in")
     assert plain.headers["Content-Security-Policy"].endswith("frame-ancestors 'none'")
     assert plain.headers["Set-Cookie"].endswith("; HttpOnly; Path=/; SameSite=Lax")
+    unanswered = Visitor(campus.app, campus.room.teacher)
+    campus.handshake(unanswered, "t")
+    assert unanswered.get("/").headers["Content-Security-Policy"].endswith("ancestors 'none'")
     visitor = campus.newcomer("s")
     for page in (visitor.page, press(visitor, "Sign out")):
         assert page.headers["Content-Security-Policy"].endswith(f"ancestors {campus.lms.url}")

@@ -83,8 +83,11 @@ def admit(
             return accounts[own.account_id]
 
         everyone = read_students(connection, course)
-        unclaimed = _unclaimed(connection, launch, context, everyone)
-        place = _place(connection, message, context, everyone, unclaimed)
+        known = connections.known_in(connection, course)[launch.platform.id]
+        synced = {account_id for sub, account_id in known if sub == message.sub}
+        others = {account_id for sub, account_id in known if sub != message.sub}
+        unclaimed = [one for one in everyone if one.account_id not in others]
+        place = _place(connection, message, synced, everyone, unclaimed)
         if own is None and (held or (place and place.removed)):
             raise Refused(_REMOVED)
         if own is None and place and not place.waiting:
@@ -111,32 +114,16 @@ def admit(
     return account
 
 
-def _unclaimed(
-    connection: Connection, launch: Launch, context: Context, everyone: list[Student]
-) -> list[Student]:
-    """Those who are not known to be somebody else in this LMS."""
-    members = select(t.lti_member.c.account_id).filter_by(context_id=context.id)
-    people = select(t.lti_person.c.account_id).filter_by(platform_id=launch.platform.id)
-    others = members.where(t.lti_member.c.sub != launch.message.sub).union(
-        people.where(t.lti_person.c.sub != launch.message.sub)
-    )
-    claimed = set(connection.scalars(others))
-    return [one for one in everyone if one.account_id not in claimed]
-
-
 def _place(
     connection: Connection,
     message: Message,
-    context: Context,
+    synced: set[int],
     everyone: list[Student],
     unclaimed: list[Student],
 ) -> Student | None:
     """Their place on the roster: as it was synced, or else by an identifier, or else by name."""
-    synced = connection.scalar(
-        select(t.lti_member.c.account_id).filter_by(context_id=context.id, sub=message.sub)
-    )
-    if found := next((one for one in everyone if one.account_id == synced), None):
-        return found
+    if found := [one for one in everyone if one.account_id in synced and one.rostered]:
+        return max(found, key=lambda one: (not one.removed, one.waiting))
 
     def agreements(student: Student) -> list[bool]:
         pairs = ((f, getattr(student, f), getattr(message, f)) for f in _IDENTIFIERS)
@@ -157,7 +144,7 @@ def _place(
 
 
 def _is_bare(connection: Connection, student: Student) -> bool:
-    tables = t.attempt, t.extension, t.accommodation
+    tables = t.attempt, t.adjustment, t.extension, t.accommodation
     holds = (exists().where(table.c.account_id == student.account_id) for table in tables)
     return not connection.scalar(select(or_(*holds)))
 

@@ -1,6 +1,7 @@
 """Which accounts an LMS user's launches sign in to. Only proof of an account connects it."""
 
 import secrets
+from collections import defaultdict
 from datetime import datetime, timedelta
 
 from sqlalchemy import Connection, delete, insert, select
@@ -21,6 +22,25 @@ def accounts_of(connection: Connection, launch: Launch) -> list[Account]:
     """Usually one. Somebody who made an account for each of two courses has both."""
     query = ACCOUNTS.join(t.lti_person).filter_by(**_person(launch)).order_by(t.account.c.id)
     return [account_from(row) for row in connection.execute(query)]
+
+
+def known_in(connection: Connection, course: Course) -> dict[int, list[tuple[str, int]]]:
+    """For any platform's id, its users' `sub`s with their accounts in the course.
+
+    Proved accounts come first, and then the places that scores follow, in any linked LMS course.
+    """
+    person, member = t.lti_person.c, t.lti_member.c
+    proved = select(person.platform_id, person.sub, person.account_id).join(
+        t.membership, t.membership.c.account_id == person.account_id
+    )
+    synced = select(t.lti_context.c.platform_id, member.sub, member.account_id).join_from(
+        t.lti_member, t.lti_context
+    )
+    known = defaultdict(list)
+    for query in proved, synced:
+        for platform_id, sub, account in connection.execute(query.filter_by(course_id=course.id)):
+            known[platform_id].append((sub, account))
+    return known
 
 
 def staff_account(

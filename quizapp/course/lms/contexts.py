@@ -1,12 +1,13 @@
 """Links an LMS's courses to courses here, and its assignments to sets."""
 
+import secrets
 from dataclasses import dataclass
 from datetime import datetime
 
 from sqlalchemy import Connection, delete, insert, select, update
 from sqlalchemy.exc import IntegrityError
 
-from quizapp.course import audit
+from quizapp.course import audit, score_changes
 from quizapp.course import tables as t
 from quizapp.course.courses import Course, get_course, lock_course
 from quizapp.course.database import Database
@@ -82,6 +83,17 @@ def unlink_course(db: Database, staff: Staff, context_id: int, now: datetime) ->
         audit.record(connection, staff, f"Unlinked the LMS course “{title}”.", now)
 
 
+def alias_of(db: Database, course: Course, one: ProblemSet) -> str:
+    """What a link in an LMS names the set by. No later set, and no other site's, has the same."""
+    with db.write() as connection:
+        lock_course(connection, course)
+        alias: str | None = connection.scalar(select(t.lti_set.c.alias).filter_by(set_id=one.id))
+        if alias is None:
+            alias = f"{one.id}-{secrets.token_hex(4)}"
+            connection.execute(insert(t.lti_set).values(set_id=one.id, alias=alias))
+    return alias
+
+
 def set_of(db: Database, context: Context, message: Message) -> int | None:
     """The set that an assignment opens, which is always one of the linked course's.
 
@@ -95,9 +107,10 @@ def set_of(db: Database, context: Context, message: Message) -> int | None:
             if same_item and link.title == message.link_title:
                 return set_id
         else:
-            sets = select(*t.problem_set.c["id", "title"]).filter_by(course_id=context.course.id)
+            sets = select(*t.problem_set.c["id", "title"], t.lti_set.c.alias)
+            sets = sets.filter_by(course_id=context.course.id).outerjoin(t.lti_set)
             rows = connection.execute(sets).all()
-            named = [row.id for row in rows if str(row.id) == message.set_id]
+            named = [row.id for row in rows if message.set_id in (row.alias, str(row.id))]
             named += [row.id for row in rows if row.title == message.set_title]
             set_id = named[0] if named else None
     if set_id or link:
@@ -144,14 +157,18 @@ def _store_link(
 ) -> None:
     lock_course(connection, context.course)
     key = _link(context, message)
-    connection.execute(delete(t.lti_link).filter_by(**key).where(t.lti_link.c.set_id != set_id))
     if set_id is None:
+        connection.execute(delete(t.lti_link).filter_by(**key))
         return
-    values = {"title": message.link_title, "asked": message.set_id}
-    if message.line_item_url:
-        values["line_item_url"] = message.line_item_url
+    values = {"title": message.link_title, "asked": message.set_id, "set_id": set_id}
+    if url := message.line_item_url:
+        values["line_item_url"] = url
+        # A link that this one has replaced would go on writing to its column.
+        rivals = delete(t.lti_link).filter_by(context_id=context.id, line_item_url=url)
+        connection.execute(rivals.where(t.lti_link.c.lms_id != message.link_id))
     if not connection.execute(update(t.lti_link).filter_by(**key).values(values)).rowcount:
-        connection.execute(insert(t.lti_link).values(**key, **values, set_id=set_id))
+        connection.execute(insert(t.lti_link).values(**key, **values))
+    score_changes.note_set(connection, set_id)  # which clears the scores of any set that it had
 
 
 def _key(launch: Launch) -> dict[str, object]:

@@ -82,13 +82,19 @@ def awaited(db: Database, state: str, now: datetime) -> tuple[Platform, str]:
     return get_platform(db, row.platform_id), row.nonce
 
 
-def accept(db: Database, state: str, nonce: str, message: Message, now: datetime) -> None:
-    """Spends the nonce. Of several requests that race, only one finds it."""
+def accept(db: Database, state: str, nonce: str, message: Message, now: datetime) -> str:
+    """Spends the nonce. Of several requests that race, only one finds it.
+
+    The launch goes on under the state that is returned. Whoever began it knows the old one, and
+    could have had somebody else's browser fetch the LMS's answer.
+    """
+    renewed = secrets.token_hex(24)
     unspent = update(t.lti_launch).filter_by(state_hash=digest(state), nonce=nonce)
     values = {"nonce": None, "message": asdict(message), "expires_at": now + TO_ARRIVE}
     with db.write() as connection:
-        if not connection.execute(unspent.values(values)).rowcount:
+        if not connection.execute(unspent.values(**values, state_hash=digest(renewed))).rowcount:
             raise Refused(_SPENT)
+    return renewed
 
 
 def accepted(db: Database, state: str, browser: str, now: datetime) -> Launch:

@@ -12,8 +12,10 @@ from quizapp.course import tables as t
 from quizapp.course.courses import Course, Role, lock_course
 from quizapp.course.database import Database
 from quizapp.course.enrolment import Entry, Imported, Plan
+from quizapp.course.lms import connections
+from quizapp.course.places import comparable
 from quizapp.course.refusals import Refused
-from quizapp.course.roster import Student
+from quizapp.course.roster import Student, read_students
 from quizapp.course.staff import Staff
 
 
@@ -58,14 +60,7 @@ _SOURCES = (
     .order_by(t.lti_context.c.id)
 )
 _MEMBERS = (
-    select(t.lti_member, t.lti_context.c.platform_id)
-    .join(t.lti_context)
-    .where(t.lti_context.c.course_id == bindparam("course"))
-)
-_PROVED = (
-    select(t.lti_person)
-    .join(t.membership, t.membership.c.account_id == t.lti_person.c.account_id)
-    .where(t.membership.c.course_id == bindparam("course"))
+    select(t.lti_member).join(t.lti_context).where(t.lti_context.c.course_id == bindparam("course"))
 )
 _STAFF = select(t.membership.c.account_id).where(
     t.membership.c.course_id == bindparam("course"), t.membership.c.role != Role.STUDENT
@@ -140,11 +135,9 @@ def _entries(
     ours = {"course": course.id}
     platform_of = {row.id: row.platform_id for row in connection.execute(_SOURCES, ours)}
     staff = set(connection.scalars(_STAFF, ours))
-    known = {
-        (row.platform_id, row.sub): row.account_id
-        for query in (_PROVED, _MEMBERS)
-        for row in connection.execute(query, ours)
-    }
+    users = connections.known_in(connection, course)
+    known = {(id, sub): account for id, pairs in users.items() for sub, account in pairs}
+    claimed = {id: frozenset(account for _, account in users[id]) for id in platform_of.values()}
     people: dict[tuple[int, str], list[Member]] = defaultdict(list)
     for member in members:
         if member.context_id not in platform_of:
@@ -158,14 +151,22 @@ def _entries(
         if known.get(who) in staff:
             skipped.append((row, f"{one.name or 'Somebody'} is on this course’s staff."))
         elif who in known or one.name or one.email:
-            listed[Entry(row, *details, account_id=known.get(who))] = same
+            listed[Entry(row, *details, account_id=known.get(who), claimed=claimed[who[0]])] = same
         else:
             skipped.append((row, "The LMS withholds this student’s name and address."))
     shared = Counter(key for entry in listed for key in entry.identifiers())
+    addressed = {
+        comparable("email", one.email): one
+        for one in read_students(connection, course)
+        if one.email and not one.removed
+    }
 
     def distinct(entry: Entry) -> Entry:
         """Without an ID or address that two of the LMS's users have, which identifies neither."""
         doubled = {field for field, value in entry.identifiers() if shared[field, value] > 1}
+        holder = addressed.get(comparable("email", entry.email))
+        if holder and holder.account_id != entry.account_id and entry.rules_out(holder):
+            doubled.add("email")
         return replace(
             entry,
             name=entry.name or (entry.email if "email" in doubled else ""),

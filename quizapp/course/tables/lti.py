@@ -45,7 +45,7 @@ lti_context = Table(
     UniqueConstraint("platform_id", "deployment", "lms_id"),
 )
 
-# An assignment in the LMS, known from its first launch. If its set changes, the row is replaced.
+# An assignment in the LMS, known from its first launch.
 lti_link = Table(
     "lti_link",
     metadata,
@@ -57,6 +57,14 @@ lti_link = Table(
     Column("asked", Text, nullable=False, default=""),  # the set that its launches named
     Column("line_item_url", Text),  # none if it takes no scores
     UniqueConstraint("context_id", "lms_id"),
+)
+
+# What deep linking calls a set. Its id would not do, as SQLite gives a deleted set's to the next.
+lti_set = Table(
+    "lti_set",
+    metadata,
+    Column("set_id", ForeignKey("problem_set.id", ondelete="CASCADE"), primary_key=True),
+    Column("alias", Text, nullable=False),
 )
 
 # Which student of an LMS course has which place here. It directs scores, and signs nobody in.

@@ -15,20 +15,19 @@ from pylti1p3.message_validators.resource_message import ResourceMessageValidato
 
 from quizapp.course.accounts import read_email
 from quizapp.course.database import Database
-from quizapp.course.lms.launches import Launch, LmsRole, Message
+from quizapp.course.lms.launches import Launch, Message
 from quizapp.course.lms.platforms import MAX_ID, Platform, origin
 from quizapp.course.refusals import Refused
 from quizapp.course.sets import ProblemSet
 from quizapp.course.text import MAX_LENGTH, tidy
 from quizapp.exchange.lti.connector import registration
 from quizapp.exchange.lti.platform_keys import signing_key
+from quizapp.exchange.lti.roles import role_of
 from quizapp.exchange.lti.setup import SCORE_SCOPE, SPEC
 
 LEEWAY_SECONDS = 60
 MAX_TOKEN = 64 * 1024
 
-_VOCABULARY = "http://purl.imsglobal.org/vocab/lis/v2/"
-_ADMINISTRATORS = {f"{_VOCABULARY}{of}/person#Administrator" for of in ("institution", "system")}
 _CLOCKS = "If this keeps happening, the clock of the LMS or of this site is wrong."
 _FAULTS: dict[type[jwt.PyJWTError], str] = {
     jwt.ExpiredSignatureError: f"It has expired. {_CLOCKS}",
@@ -71,13 +70,11 @@ def verify(db: Database, platform: Platform, token: str, nonce: str, now: dateti
     return _read(claims, deployment, _is_deep_linking(claims))
 
 
-def deep_link(db: Database, launch: Launch, problem_set: ProblemSet, url: str) -> str:
+def deep_link(db: Database, launch: Launch, problem_set: ProblemSet, alias: str, url: str) -> str:
     """The token that makes an assignment of a set."""
     settings: Any = launch.message.deep_linking
     resource = DeepLinkResource().set_url(url).set_title(problem_set.title)
-    resource.set_custom_params(
-        {"quizapp_set": str(problem_set.id), "quizapp_title": problem_set.title}
-    )
+    resource.set_custom_params({"quizapp_set": alias, "quizapp_title": problem_set.title})
     if problem_set.points:
         item = LineItem().set_score_maximum(float(problem_set.points))
         resource.set_lineitem(item.set_label(problem_set.title))
@@ -109,13 +106,15 @@ def _read(claims: Mapping[str, Any], deployment: str, deep: bool) -> Message:
     settings = claim("lti-dl/claim/deep_linking_settings")
     if deep and not _url(settings.get("deep_link_return_url")):
         raise Refused("It gives no HTTPS address to return to.")
+    if (role := role_of(claims[f"{SPEC}lti/claim/roles"])) is None:
+        raise Refused("Only the course’s students and staff can open it, not observers or guests.")
     given, surname = _text(claims.get("given_name")), _text(claims.get("family_name"))
     may_score = isinstance(grades.get("scope"), list) and SCORE_SCOPE in grades["scope"]
     roster = claim("lti-nrps/claim/namesroleservice")
     return Message(
         deployment=deployment,
         sub=_id(claims["sub"], "user"),
-        role=_role(claims[f"{SPEC}lti/claim/roles"]),
+        role=role,
         name=_text(claims.get("name")) or _text(f"{given} {surname}"),
         given_name=given if surname else "",
         surname=surname,
@@ -133,20 +132,6 @@ def _read(claims: Mapping[str, Any], deployment: str, deep: bool) -> Message:
         set_title=_text(custom.get("quizapp_title")),
         deep_linking=settings if deep else None,
     )
-
-
-def _role(roles: object) -> LmsRole:
-    """By whole names, and in this course: a lecturer elsewhere may be a student here."""
-    held = {role for role in roles if isinstance(role, str)} if isinstance(roles, list) else set()
-    here = {role.removeprefix(f"{_VOCABULARY}membership#") for role in held}
-    assists = f"{_VOCABULARY}membership/Instructor#TeachingAssistant" in held
-    if "Instructor" in here and not assists:
-        return LmsRole.INSTRUCTOR
-    if "Learner" in here and not assists:
-        return LmsRole.LEARNER
-    if assists or here & {"ContentDeveloper", "Administrator", *_ADMINISTRATORS}:
-        return LmsRole.OTHER_STAFF
-    raise Refused("Only the course’s students and staff can open it, not observers or guests.")
 
 
 def _id(value: object, what: str) -> str:

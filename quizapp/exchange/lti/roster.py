@@ -9,25 +9,21 @@ from quizapp.course.accounts import read_email
 from quizapp.course.courses import Course
 from quizapp.course.database import Database
 from quizapp.course.enrolment import MAX_STUDENTS
+from quizapp.course.lms.launches import LmsRole
 from quizapp.course.lms.platforms import MAX_ID, get_platform, origin
 from quizapp.course.lms.roster_sync import Member, Source, sources
 from quizapp.course.refusals import Refused
 from quizapp.course.text import MAX_LENGTH, tidy
 from quizapp.exchange.lti.calls import CallFailed, call
 from quizapp.exchange.lti.connector import Connector, connector
+from quizapp.exchange.lti.roles import role_of
+from quizapp.exchange.lti.setup import ROSTER_SCOPE
 
-SCOPE = "https://purl.imsglobal.org/spec/lti-nrps/scope/contextmembership.readonly"
 MAX_SECONDS = 120  # for all the pages of all the courses
 MAX_MEMBERS = 2 * MAX_STUDENTS  # in one LMS course, staff and former students included
 
 _HEADERS = {"Accept": "application/vnd.ims.lti-nrps.v2.membershipcontainer+json"}
-_ROLE = "http://purl.imsglobal.org/vocab/lis/v2/membership#"
-_LEARNER = ("Learner", f"{_ROLE}Learner")
-_NO_STUDENT = (
-    "Instructor",
-    f"{_ROLE}Instructor",
-    "http://purl.imsglobal.org/vocab/lti/system/person#TestUser",
-)
+_TEST_USER = "http://purl.imsglobal.org/vocab/lti/system/person#TestUser"
 
 
 def fetch(db: Database, course: Course) -> list[Member]:
@@ -61,7 +57,7 @@ def _listing(lms: Connector, source: Source, end: float) -> Iterator[dict[str, A
         if time.monotonic() > end:
             raise CallFailed(f"The LMS took more than {MAX_SECONDS} seconds.")
         seen.add(url)
-        response, body = call(lms, SCOPE, url, _HEADERS), None
+        response, body = call(lms, ROSTER_SCOPE, url, _HEADERS), None
         with suppress(ValueError):
             body = response.json()
         page = body.get("members") if isinstance(body, dict) else None
@@ -74,9 +70,7 @@ def _listing(lms: Connector, source: Source, end: float) -> Iterator[dict[str, A
 
 
 def _student(source: Source, listed: dict[str, Any]) -> Member | None:
-    roles = listed["roles"] if isinstance(listed.get("roles"), list) else []
-    studies = any(role in _LEARNER for role in roles)
-    if not studies or any(role in _NO_STUDENT for role in roles):
+    if role_of(listed.get("roles")) is not LmsRole.LEARNER or _TEST_USER in listed["roles"]:
         return None
     if listed.get("status", "Active") != "Active":
         return None

@@ -14,8 +14,8 @@ from quizapp.course.lms.outbox import Failure, Lease, Score
 from quizapp.course.lms.platforms import get_platform
 from quizapp.exchange.lti.calls import CallFailed, call
 from quizapp.exchange.lti.connector import Connector, connector
+from quizapp.exchange.lti.setup import SCORE_SCOPE
 
-SCOPE = "https://purl.imsglobal.org/spec/lti-ags/scope/score"
 REST = 25  # times the processor time that a post took, which leaves the worker to its students
 BATCH_SECONDS = 10  # well within a lease, even if the last post times out
 
@@ -72,7 +72,7 @@ def _post(lms: Connector, line_item_url: str, score: Score) -> Failure | None:
     parts = urlsplit(line_item_url)
     url = parts._replace(path=parts.path.rstrip("/") + "/scores").geturl()
     try:
-        call(lms, SCOPE, url, _HEADERS, json.dumps(_message(score)))
+        call(lms, SCORE_SCOPE, url, _HEADERS, json.dumps(_message(score)))
     except CallFailed as error:
         return _failure(error)
     return None

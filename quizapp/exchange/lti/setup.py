@@ -5,12 +5,9 @@ from urllib.parse import urlsplit
 
 SPEC = "https://purl.imsglobal.org/spec/"
 SCORE_SCOPE = f"{SPEC}lti-ags/scope/score"
+ROSTER_SCOPE = f"{SPEC}lti-nrps/scope/contextmembership.readonly"
 
-_SCOPES = [
-    SCORE_SCOPE,
-    f"{SPEC}lti-ags/scope/lineitem.readonly",
-    f"{SPEC}lti-nrps/scope/contextmembership.readonly",
-]
+_SCOPES = [SCORE_SCOPE, f"{SPEC}lti-ags/scope/lineitem.readonly", ROSTER_SCOPE]
 
 
 def usual_addresses(kind: str, address: str) -> dict[str, str]:
