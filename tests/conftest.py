@@ -42,7 +42,7 @@ def _never_the_developers_database_or_mail():
     for setting in ("QUIZAPP_DATABASE_URL", "QUIZAPP_SMTP_HOST", "QUIZAPP_SITE_URL"):
         os.environ.pop(setting, None)
     for setting in list(os.environ):
-        if setting.startswith(("QUIZAPP_OIDC_", "QUIZAPP_PASSWORDS")):
+        if setting.startswith(("QUIZAPP_OIDC_", "QUIZAPP_PASSWORDS", "QUIZAPP_TRUSTED_")):
             del os.environ[setting]
 
 

@@ -12,7 +12,7 @@ data_folder = click.option(
     type=click.Path(path_type=Path, readable=False),
     default=lambda: user_data_path("quizapp", appauthor=False),
     metavar="DIR",
-    help="The folder that holds the database and secret.  [default: your data folder]",
+    help="The folder that holds the SQLite database.  [default: your data folder]",
 )
 
 

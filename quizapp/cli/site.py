@@ -37,13 +37,17 @@ def serve(folder: Path, host: str, port: int, workers: int) -> None:
     from quizapp.course.database import Database
     from quizapp.course.links import first_administrator_token
     from quizapp.course.site import prepare
-    from quizapp.exchange.mail import configured_mailer
+    from quizapp.exchange.mail import configured_mailer, site_url
     from quizapp.exchange.sign_on_settings import configured_sign_on, takes_passwords
     from quizapp.web import server
+    from quizapp.web.log import log_settings
+    from quizapp.web.proxy import trusted_proxies
 
     configured_mailer(os.environ)  # refuses a bad setting here, not in every worker
     sign_on = configured_sign_on(os.environ)
     takes_passwords(os.environ)
+    trusted_proxies(os.environ)
+    log_settings(os.environ)
     address = server.free_address(host, port)
     site = prepare(folder.expanduser(), database_url())
     with closing(Database(site.url)) as db, db.explaining_failure():
@@ -54,7 +58,7 @@ def serve(folder: Path, host: str, port: int, workers: int) -> None:
         lines += [f"Single sign-on: {sign_on.issuer}, with the redirect URI {sign_on.redirect_url}"]
     if token:
         lines += ["", "Open this one-time link to make the first administrator:"]
-        lines += [f"  {sign_on.site_url if sign_on else address.url}/welcome/{token}"]
+        lines += [f"  {site_url(os.environ) or address.url}/welcome/{token}"]
     server.serve(server.site_loader(site), address, workers, lambda: click.echo("\n".join(lines)))
 
 

@@ -1,4 +1,4 @@
-"""A site's data folder: its database and its secret."""
+"""Opens a site: its data folder, its database and its secret."""
 
 import secrets
 from contextlib import closing, suppress
@@ -6,14 +6,15 @@ from dataclasses import dataclass, field
 from errno import EEXIST, ENOENT
 from pathlib import Path
 
-from sqlalchemy import URL
+from sqlalchemy import URL, Connection, delete, insert, select
 
 from quizapp.course import schema
+from quizapp.course import tables as t
 from quizapp.course.database import Database, postgres_url, sqlite_url
 from quizapp.errors import QuizappError
 
 DATABASE_FILE = "quizapp.sqlite3"
-SECRET_FILE = "secret"
+SECRET_FILE = "secret"  # where a site of schema 0001 has it
 
 
 @dataclass(frozen=True)
@@ -35,8 +36,8 @@ def prepare(folder: Path, database_url: str | None = None) -> Site:
             if db.file:
                 db.file.touch(mode=0o600)
             schema.upgrade(db)
-            with db.exclusive():
-                return Site(db.url, _secret(folder / SECRET_FILE))
+            with db.exclusive() as connection:
+                return Site(db.url, _secret(connection, folder / SECRET_FILE))
         except OSError as error:
             reasons = {EEXIST: "it is a file", ENOENT: "it cannot be created"}
             raise QuizappError(
@@ -63,8 +64,14 @@ def database_of(folder: Path, database_url: str | None) -> Database:
     return Database(postgres_url(database_url) if database_url else sqlite_url(file))
 
 
-def _secret(file: Path) -> str:
-    file.touch(mode=0o600)
-    if not file.read_bytes().strip():
-        file.write_text(secrets.token_hex(32), encoding="ascii")
-    return file.read_text(encoding="latin-1").strip()
+def _secret(connection: Connection, file: Path) -> str:
+    """Kept in the database, so that every machine has the same. A blanked one is made anew."""
+    secret: str | None = connection.scalar(select(t.site.c.secret))
+    if secret:
+        return secret
+    if secret is None and file.exists():
+        secret = file.read_text(encoding="latin-1").strip()
+    secret = secret or secrets.token_hex(32)
+    connection.execute(delete(t.site))
+    connection.execute(insert(t.site), {"id": 1, "secret": secret})
+    return secret

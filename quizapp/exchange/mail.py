@@ -83,9 +83,12 @@ def site_url(environment: Mapping[str, str]) -> str | None:
     url = environment.get("QUIZAPP_SITE_URL", "").strip().rstrip("/")
     with suppress(ValueError):
         parts = urlsplit(url)
-        if not url or (parts.scheme in ("http", "https") and parts.hostname and not parts.query):
-            return url or None
-    raise QuizappError("QUIZAPP_SITE_URL must look like https://quiz.example.edu")
+        if not url:
+            return None
+        more = parts.username or parts.path or parts.query or parts.fragment
+        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and not more:
+            return f"{parts.scheme}://{parts.netloc}"
+    raise QuizappError("QUIZAPP_SITE_URL must look like https://quiz.example.edu, with no path")
 
 
 def configured_mailer(environment: Mapping[str, str]) -> Mailer | None:

@@ -2,6 +2,7 @@
 
 import hashlib
 import importlib
+import os
 import pkgutil
 
 from flask import Flask
@@ -10,7 +11,8 @@ from werkzeug.routing import BaseConverter
 from quizapp import web
 from quizapp.course.database import Database
 from quizapp.folders import shipped
-from quizapp.web import guard, templating
+from quizapp.web import guard, request_log, templating
+from quizapp.web.proxy import behind_proxy
 
 
 class _Id(BaseConverter):
@@ -30,6 +32,8 @@ def create_app(db: Database, secret: str, *, demo: bool = False) -> Flask:
     app.extensions["database"] = db
     app.url_map.converters["id"] = _Id
 
+    app.wsgi_app = behind_proxy(app.wsgi_app, {} if demo else os.environ)  # type: ignore[method-assign,assignment]
+    request_log.install(app)
     templating.install(app, demo=demo)
     guard.install(app)
     for module in pkgutil.walk_packages(web.__path__, "quizapp.web."):

@@ -1,4 +1,4 @@
-"""What is served to anybody, with no sign-in: styles, the maths font and the health check."""
+"""What is served to anybody, with no sign-in: styles, scripts and the maths font."""
 
 import gzip
 import hashlib
@@ -9,7 +9,7 @@ from pathlib import Path
 
 from flask import Blueprint, Response, abort, request
 
-from quizapp.web.context import Reply, db
+from quizapp.web.context import Reply
 
 pages = Blueprint("assets", __name__)
 
@@ -24,12 +24,6 @@ class _Asset:
     content: bytes
     gzipped: bytes
     version: str
-
-
-@pages.get("/healthz")
-def health() -> Reply:
-    db().check()
-    return Response("ok\n", mimetype="text/plain")
 
 
 @pages.get("/static/<name>")

@@ -22,7 +22,7 @@ class Sessions(RememberedSessions):
         return "None" if partitioned() else super().get_cookie_samesite(app)
 
     def get_cookie_secure(self, app: Flask) -> bool:
-        return partitioned() or super().get_cookie_secure(app)
+        return partitioned() or request.is_secure
 
     def get_cookie_partitioned(self, app: Flask) -> bool:
         return partitioned()
@@ -39,7 +39,7 @@ def has_cookies() -> bool:
 
 def set_probes(response: Response) -> None:
     name = current_app.config["SESSION_COOKIE_NAME"]
-    response.set_cookie(f"{name}_probe", "1", PROBE_SECONDS, httponly=True, samesite="Lax")
+    response.set_cookie(f"{name}_probe", "1", PROBE_SECONDS, httponly=True, samesite="Lax", secure=request.is_secure)
     response.set_cookie(
         f"{name}_framed_probe", "1", PROBE_SECONDS, httponly=True, samesite="None", partitioned=True
     )

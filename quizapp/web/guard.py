@@ -85,7 +85,7 @@ def install(app: Flask) -> None:
 
 
 def _admit() -> None:
-    if request.blueprint == "assets":
+    if request.blueprint in ("assets", "health"):
         return
     framing.recall()
     posting = request.method == "POST"

@@ -49,11 +49,6 @@ class Outbox:
             _log.error("Mail was not sent: %s", cause)
         return outcomes
 
-    def drain(self) -> None:
-        """Waits for all that is queued, and takes no more."""
-        self.urgent.shutdown()
-        self.bulk.shutdown()
-
 
 @pages.record_once
 def _install(state: BlueprintSetupState) -> None:

@@ -13,6 +13,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import partial
+from importlib.metadata import version
 from wsgiref.types import WSGIApplication
 
 from granian import Granian
@@ -23,6 +24,7 @@ from sqlalchemy.exc import SQLAlchemyError
 from quizapp.course.database import Database
 from quizapp.course.site import Site
 from quizapp.errors import QuizappError
+from quizapp.web.log import log_settings, log_thread_fault
 from quizapp.web.turns import InTurn
 
 THREADS = 4  # in each worker, so that one wait for the disk or a password holds up nobody else
@@ -81,11 +83,13 @@ def serve(load: Loader, address: Address, workers: int, on_ready: Callable[[], N
         blocking_threads=THREADS,
         backlog=8192,
         log_level=LogLevels.error,
+        log_dictconfig=log_settings(os.environ),
         respawn_failed_workers=True,
         workers_kill_timeout=5,
     )
     threading.Thread(target=_announce, args=(address, on_ready), daemon=True).start()
     server.serve(target_loader=partial(_start_worker, load), wrap_loader=False)
+    logging.getLogger(__name__).info("Stopped")
 
 
 def _announce(address: Address, on_ready: Callable[[], None]) -> None:
@@ -95,10 +99,12 @@ def _announce(address: Address, on_ready: Callable[[], None]) -> None:
         except OSError:
             time.sleep(0.02)
         else:
+            logging.getLogger(__name__).info("Started quizapp %s at %s", version("quizapp"), address.url)
             return on_ready()
 
 
 def _start_worker(load: Loader) -> WSGIApplication:
+    threading.excepthook = log_thread_fault
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     app = load()
     # What has been loaded stays for good, so the collector need not walk it again and again.

@@ -147,10 +147,9 @@ def first() -> Reply:
 
 def _set_out(trip: Trip) -> Reply:
     """The browser's key has its own cookie, which outlasts a sign-in made in another tab."""
-    secure = ways_in.provider().settings.site_url.startswith("https:")
     browser = _secrets().browser or secrets.token_urlsafe(32)
     reply = go(".leave", state=trips.start(db(), trip, browser, now()))
-    reply.set_cookie(_cookie(), browser, secure=secure, httponly=True, samesite="Lax")
+    reply.set_cookie(_cookie(), browser, secure=request.is_secure, httponly=True, samesite="Lax")
     return reply
 
 

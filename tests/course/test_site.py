@@ -11,7 +11,7 @@ from sqlalchemy.exc import IntegrityError
 
 from quizapp.course import schema, tables
 from quizapp.course.database import Database, postgres_url
-from quizapp.course.site import Site, prepare
+from quizapp.course.site import Site, database_of, prepare
 from quizapp.errors import QuizappError
 from quizapp.folders import shipped
 from tests.course.classroom import Classroom, race, right
@@ -44,6 +44,23 @@ def test_servers_that_start_together_share_one_schema_and_secret(tmp_path, datab
     sites = race(lambda _: prepare(tmp_path / "data", database_url), threads=4)
     assert isinstance(sites[0], Site)
     assert sites == [sites[0]] * 4
+
+
+def test_a_secret_file_from_the_first_schema_becomes_every_machines_secret(tmp_path, database_url):
+    with closing(database_of(tmp_path, database_url)) as db, db.exclusive() as connection:
+        schema.migrate(connection, "0001")
+    (tmp_path / "secret").write_text("as it was\n")
+    assert prepare(tmp_path, database_url).secret == "as it was"
+    (tmp_path / "secret").write_text("another machine's")
+    assert prepare(tmp_path, database_url).secret == "as it was"
+
+
+def test_a_blanked_secret_is_made_anew(db, tmp_path, database_url):
+    old = prepare(tmp_path / "data", database_url).secret
+    (tmp_path / "data" / "secret").write_text(old)
+    with db.write() as connection:
+        connection.exec_driver_sql("UPDATE site SET secret = ''")
+    assert prepare(tmp_path / "data", database_url).secret not in ("", old)
 
 
 def test_schema_from_a_newer_release_is_refused(db):

@@ -23,7 +23,7 @@ from tests.web.visitor import Visitor
 
 CLASS = "Name,ID,Email,Section\nBo Li,007,bo@x.edu,A\n=1+1,008,unknown@x.edu,B"
 BO = {"username": "bo", "password": PASSWORD}
-SITE = "https://quiz.example.edu"
+SITE = "http://quiz.example.edu"
 
 
 def bring(teacher, room, text=CLASS):
@@ -63,7 +63,8 @@ class PostOffice:
     def collect(self):
         """The address and path of each link that has been mailed since last asked."""
         outbox = self.app.extensions["outbox"]
-        outbox.drain()
+        outbox.urgent.shutdown()
+        outbox.bulk.shutdown()
         self.app.extensions["outbox"] = Outbox(outbox.mailer)
         letters, self.letters = self.letters, []
         assert all(link.startswith(f"{SITE}/welcome/") for _, link in letters)

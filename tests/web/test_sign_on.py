@@ -258,7 +258,7 @@ def test_an_instructors_invitation_raises_an_account_but_lowers_none(app, room):
 @only_sqlite
 def test_with_passwords_off_no_route_takes_or_resets_one(site, room, provider):
     app = site(PASSWORDS="off", SMTP_HOST="127.0.0.1", SMTP_FROM="quiz@example.edu")
-    app.extensions["outbox"].drain()  # so that no mail can be sent
+    app.extensions["outbox"].urgent.shutdown()  # so that no mail can be sent
     bo = room.enrol("bo", password=PASSWORD)
     connect(room, provider, bo, "bo")
     reset = f"/welcome/{recovery.offer_reset(room.db, bo, NOW)}"

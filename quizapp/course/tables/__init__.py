@@ -13,4 +13,5 @@ from quizapp.course.tables.people import *
 from quizapp.course.tables.problems import *
 from quizapp.course.tables.sets import *
 from quizapp.course.tables.sign_on import *
+from quizapp.course.tables.site import *
 from quizapp.course.tables.work import *

@@ -2,7 +2,7 @@ from quizapp.course.courses import Role
 from tests.web.roles import ADJUSTERS, ADMINISTRATOR, ANYONE, MARKERS, SIGNED_IN, TEACHER
 
 ALLOWED = {
-    "GET assets.health": ANYONE,
+    "GET health.check": ANYONE,
     "GET assets.static": ANYONE,
     "GET POST accounts.sign_in": ANYONE,
     "GET POST accounts.forgotten": ANYONE,
