@@ -12,6 +12,14 @@ from sqlalchemy.exc import ArgumentError, DBAPIError
 from quizapp.errors import QuizappError
 
 WAIT_SECONDS = 15  # for SQLite's write lock, or for PostgreSQL to answer
+# Left to the system, a connection to a host that has vanished would hold its thread for hours.
+_POSTGRES_WAITS = {
+    "connect_timeout": WAIT_SECONDS,
+    "keepalives_idle": 5,
+    "keepalives_interval": 2,
+    "keepalives_count": 5,
+    "tcp_user_timeout": WAIT_SECONDS * 1000,
+}
 _SITE_LOCK = 0x7175697A  # any number that nothing else on a PostgreSQL database locks
 
 
@@ -21,11 +29,11 @@ class Database:
     def __init__(self, url: URL) -> None:
         self.url = url
         self.file = Path(url.database or "") if url.drivername == "sqlite" else None
-        wait = "timeout" if self.file else "connect_timeout"
+        waits = {"timeout": WAIT_SECONDS} if self.file else _POSTGRES_WAITS
         self._engine = create_engine(
             url,
             isolation_level="AUTOCOMMIT",
-            connect_args={} if wait in url.query else {wait: WAIT_SECONDS},
+            connect_args={name: waits[name] for name in waits if name not in url.query},
             pool_use_lifo=True,  # the connection used last has the warmest caches
             pool_pre_ping=not self.file,
             hide_parameters=True,  # keeps answers and password hashes out of logs

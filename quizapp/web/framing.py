@@ -39,7 +39,9 @@ def has_cookies() -> bool:
 
 def set_probes(response: Response) -> None:
     name = current_app.config["SESSION_COOKIE_NAME"]
-    response.set_cookie(f"{name}_probe", "1", PROBE_SECONDS, httponly=True, samesite="Lax", secure=request.is_secure)
+    response.set_cookie(
+        f"{name}_probe", "1", PROBE_SECONDS, httponly=True, samesite="Lax", secure=request.is_secure
+    )
     response.set_cookie(
         f"{name}_framed_probe", "1", PROBE_SECONDS, httponly=True, samesite="None", partitioned=True
     )

@@ -99,7 +99,9 @@ def _announce(address: Address, on_ready: Callable[[], None]) -> None:
         except OSError:
             time.sleep(0.02)
         else:
-            logging.getLogger(__name__).info("Started quizapp %s at %s", version("quizapp"), address.url)
+            logging.getLogger(__name__).info(
+                "Started quizapp %s at %s", version("quizapp"), address.url
+            )
             return on_ready()
 
 
