@@ -67,7 +67,7 @@ def configured_sign_on(environment: Mapping[str, str]) -> SignOn | None:
     scopes = ["openid", *_words(given.get("SCOPES", "email profile"))]
     domains = frozenset(word.lstrip("@") for word in _words(given.get("DOMAINS", "").lower()))
     if not (find_spec("authlib") and find_spec("requests")):
-        raise QuizappError('single sign-on needs an extra: pip install "quizapp[sso]"')
+        raise QuizappError('single sign-on needs an extra: pip install ".[sso]" in the clone')
     return SignOn(
         site,
         issuer,

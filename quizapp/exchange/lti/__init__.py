@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 
-INSTALL = 'LTI needs an extra. Run pip install "quizapp[lti]", and restart the site.'
+INSTALL = 'LTI needs an extra. Run pip install ".[lti]" in the clone, and restart the site.'
 
 
 def installed() -> bool:

@@ -22,7 +22,7 @@ _BOOKLETS = ("papers", "keys", "solutions")
 
 def require_typesetter() -> None:
     if not (find_spec("typst") and find_spec("pypdf")):
-        raise QuizappError("PDF needs the `pdf` extra: pip install 'quizapp[pdf]'")
+        raise QuizappError('PDF needs the `pdf` extra: pip install ".[pdf]" in the clone')
 
 
 def typeset(
