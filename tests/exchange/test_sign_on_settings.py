@@ -51,7 +51,7 @@ def test_passwords_go_off_only_with_another_way_in():
 
 def test_a_missing_extra_says_how_to_install_it(monkeypatch):
     monkeypatch.setattr(sign_on_settings, "find_spec", lambda _: None)
-    with pytest.raises(QuizappError, match=r"quizapp\[sso\]"):
+    with pytest.raises(QuizappError, match=r"\.\[sso\]"):
         configured_sign_on(GOOD)
 
 

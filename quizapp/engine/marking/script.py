@@ -45,7 +45,7 @@ class Script:
     def follows(self, step: Step, answer: Answer, *, telling: bool = True) -> None:
         self.astray.add(step.name)
         if telling:
-            reason = "Worked rightly from your own earlier answer, so it earns full credit."
+            reason = "Worked rightly from your own earlier answer."
             self.record(step, answer, Verdict.FOLLOWS, 1.0, reason)
         else:
             self.record(step, answer, Verdict.FOLLOWS, 0.0, _TELLS_NOTHING)

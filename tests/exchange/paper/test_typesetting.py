@@ -230,7 +230,7 @@ def test_no_problems_is_refused():
 
 def test_a_missing_extra_says_how_to_install_it(monkeypatch):
     monkeypatch.setattr(press, "find_spec", lambda name: None)
-    with pytest.raises(QuizappError, match=r"quizapp\[pdf\]"):
+    with pytest.raises(QuizappError, match=r"\.\[pdf\]"):
         one(own("Text."))
 
 
