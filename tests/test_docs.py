@@ -29,6 +29,13 @@ def test_the_function_reference_is_current():
     assert (ROOT / "docs/functions.md").read_text(encoding="utf-8") == reference.markdown()
 
 
+def test_every_setting_is_in_the_table():
+    source = "".join(file.read_text(encoding="utf-8") for file in ROOT.glob("quizapp/**/*.py"))
+    manual = (ROOT / "docs/running.md").read_text(encoding="utf-8")
+    table = manual.partition("## Settings")[2].partition("\n## ")[0]
+    assert {name for name in re.findall(r"QUIZAPP_\w+", source) if name not in table} == set()
+
+
 def test_every_link_between_pages_leads_to_a_file():
     for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
         for target in re.findall(r"\]\(([\w./-]+)[#)]", page.read_text(encoding="utf-8")):
