@@ -7,6 +7,7 @@ from flask import Blueprint, Response
 from sqlalchemy.exc import SQLAlchemyError
 
 from quizapp.web.context import Reply, db
+from quizapp.web.log import named
 
 pages = Blueprint("health", __name__)
 
@@ -25,10 +26,10 @@ def check() -> Reply:
         asked.cancel()
         return _unwell("the database does not answer")
     except SQLAlchemyError as error:
-        return _unwell("the database cannot be read", getattr(error, "orig", error))
+        return _unwell("the database cannot be read", named(error))
     return Response("ok\n", mimetype="text/plain")
 
 
-def _unwell(what: str, cause: object = "") -> Reply:
-    logging.getLogger(__name__).error("Unhealthy: %s. %s", what, str(cause).partition("\n")[0])
+def _unwell(what: str, cause: str = "") -> Reply:
+    logging.getLogger(__name__).error("Unhealthy: %s. %s", what, cause)
     return Response(f"{what}\n", 503, mimetype="text/plain")

@@ -24,7 +24,7 @@ class Lines(logging.Formatter):
         while error and error not in chain:
             chain.append(error)
             error = error.__cause__ or error.__context__
-        told = (f"{_named(each)}\n{''.join(format_tb(each.__traceback__))}" for each in chain)
+        told = (f"{named(each)}\n{''.join(format_tb(each.__traceback__))}" for each in chain)
         return "After ".join(told).rstrip()
 
 
@@ -49,7 +49,7 @@ def log_thread_fault(fault: threading.ExceptHookArgs) -> None:
     logging.getLogger(__name__).error("A background job failed", exc_info=fault.exc_value)
 
 
-def _named(error: BaseException) -> str:
+def named(error: BaseException) -> str:
     """Most errors' messages can quote a value, which may be an answer, and so are left out."""
     kind = type(error).__name__
     if isinstance(error, OperationalError):

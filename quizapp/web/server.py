@@ -24,7 +24,7 @@ from sqlalchemy.exc import SQLAlchemyError
 from quizapp.course.database import Database
 from quizapp.course.site import Site
 from quizapp.errors import QuizappError
-from quizapp.web.log import log_settings, log_thread_fault
+from quizapp.web.log import log_settings, log_thread_fault, named
 from quizapp.web.turns import InTurn
 
 THREADS = 4  # in each worker, so that one wait for the disk or a password holds up nobody else
@@ -135,7 +135,9 @@ def _keep_closing_attempts(db: Database) -> None:
             # A little behind the clock, so that answers sent at the last moment land first.
             close_expired(db, datetime.now(UTC) - timedelta(seconds=2))
         except SQLAlchemyError as error:  # nothing is lost by waiting for the next round
-            logging.getLogger(__name__).error("Timed attempts could not be closed: %s", error)
+            logging.getLogger(__name__).error(
+                "Timed attempts could not be closed: %s", named(error)
+            )
 
 
 def _keep_sending_scores(db: Database) -> None:

@@ -49,7 +49,7 @@ def test_a_slow_request_is_logged(site):
         pool.submit(site.browser().get, "/welcome/slow")
         eventually(lambda: connection.exec_driver_sql(waiting).scalar())
         time.sleep(SLOW_SECONDS)
-    assert re.search(rf"{STAMP} WARNING \[\d+\] Slow: 127.0.0.1 GET /welcome/<token>", site.logs())
+    assert re.search(rf"{STAMP} WARNING \[\d+\] Slow: \S+ GET /welcome/<token> 404", site.logs())
 
 
 def test_by_default_a_quiet_server_logs_its_start_and_stop(tmp_path, capfd):

@@ -9,9 +9,10 @@ import requests
 from quizapp.course import tables
 from quizapp.course.lms import platforms
 from quizapp.exchange.lti import setup
-from tests.course.classroom import wrong
+from tests.browser.conftest import browser as browser
+from tests.course.classroom import PASSWORD, wrong
 from tests.deployment.deployed import eventually
-from tests.web.lms import Lms, serving
+from tests.web.lms import INSTRUCTOR, Lms, serving
 from tests.web.visitor import boxes
 
 
@@ -37,6 +38,19 @@ def test_a_form_must_come_from_the_site(site):
     assert not site.room.open(student=student).tries
     for number, name in enumerate(("Referer", "Origin")):
         assert browser.post(page, boxes(wrong(number)), {name: site.url}).ok
+
+
+@pytest.mark.browser
+def test_chromium_signs_in_and_out(site, browser):
+    site.room.enrol("Kim", password=PASSWORD)
+    page = browser.new_page(ignore_https_errors=True)  # the certificate is self-signed
+    page.goto(site.url)
+    page.fill("[name=username]", "Kim")
+    page.fill("[name=password]", PASSWORD)
+    page.get_by_role("button", name="Sign in").click()
+    page.get_by_role("button", name="Sign out").click()
+    page.wait_for_url(f"{site.url}/sign-in*")
+    assert [cookie["secure"] for cookie in page.context.cookies()] == [True]
 
 
 def test_only_a_trusted_proxy_names_the_client(site):
@@ -87,7 +101,7 @@ def test_an_lms_may_frame_its_launch_and_nobody_else_may_frame_anything(site):
     with serving(lms.app) as server:
         lms.meet(f"http://127.0.0.1:{server.port}", site.url)
         platforms.register(site.db, lms.form | setup.usual_addresses("moodle", lms.url))
-        login = browser.get(lms.login_url(lms.visit("s")), allow_redirects=False)
+        login = browser.get(lms.login_url(lms.visit("t", INSTRUCTOR)), allow_redirects=False)
         assert all(cookie.secure for cookie in login.cookies)
         for name in browser.http.cookies.keys():  # noqa: SIM118
             if "_framed" not in name:  # which a browser withholds from a frame on another site
@@ -98,6 +112,6 @@ def test_an_lms_may_frame_its_launch_and_nobody_else_may_frame_anything(site):
         fields = lms.answer(dict(parse_qsl(urlsplit(asked.headers["Location"]).query)))
         landed = browser.post("/lti/launch", fields, {"Referer": lms.url})
 
-    assert landed.history and "X-Frame-Options" not in landed.headers
+    assert landed.ok and "X-Frame-Options" not in landed.headers
     assert landed.headers["Content-Security-Policy"].endswith(f"frame-ancestors {lms.url}")
     assert not any(fields[name] in site.logs() for name in ("state", "id_token"))
