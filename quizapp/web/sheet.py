@@ -11,7 +11,6 @@ from markupsafe import Markup
 
 from quizapp.course.judging import VOIDED, is_pending
 from quizapp.course.refusals import NotFound
-from quizapp.course.revisions import MOST_PARSED
 from quizapp.course.submissions import storable
 from quizapp.engine import data, display, prose
 from quizapp.engine.answers import read
@@ -74,7 +73,7 @@ class Sheet:
 
     @property
     def rules(self) -> str:
-        return _rules(self.problem)
+        return _rules(self.questions)
 
     awaits_marking = staticmethod(is_pending)
 
@@ -147,10 +146,10 @@ def _rows(questions: Sequence[display.Question]) -> tuple[tuple[display.Question
     return tuple(rows)
 
 
-@lru_cache(maxsize=MOST_PARSED)
-def _rules(problem: Problem) -> str:
-    """How to answer the kinds of question that it has."""
-    kinds = {step.kind for step in problem.asked}
+@lru_cache(maxsize=1024)
+def _rules(questions: Sequence[display.Question]) -> str:
+    """How to answer these kinds of question."""
+    kinds = {question.kind for question in questions}
     rules = [display.ROUNDING_RULE, display.TYPING_HELP] * bool(kinds & {Kind.NUMBER, Kind.WHOLE})
     return " ".join(rules + [display.FORMULA_HELP] * (Kind.FORMULA in kinds))
 

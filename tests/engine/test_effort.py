@@ -170,3 +170,9 @@ def test_work_does_not_hang_on_what_is_cached():
         return allowance.spent
 
     assert spent() == spent()
+
+
+def test_drawing_that_runs_out_of_work_says_what_turned_the_draws_down():
+    problem = sketch(f"require = ['sum(signif(x, 2)) < -1e9']\n{LONG}{ASK}")
+    with pytest.raises(ProblemError, match=r"in \d\d? draws; in \d+, the requirement"):
+        draw(problem, 0)
