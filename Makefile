@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run demo test lint bench
+.PHONY: run demo test lint bench fuzz
 
 run: .venv/installed  # make run ARGS="--port 8080"
 	$(BIN)/quizapp serve $(ARGS)
@@ -21,6 +21,9 @@ lint: .venv/installed-dev
 
 bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks $(ARGS)
+
+fuzz: .venv/installed-dev  # make fuzz ARGS="rosters --seconds 600"
+	$(BIN)/python -m tests.fuzz $(ARGS)
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

@@ -75,12 +75,12 @@ def greatest(*values: Numbers) -> float:
 
 def count(x: Data) -> float:
     """The number of values."""
-    return float(len(_data(x)))
+    return float(len(x))
 
 
 def total(x: Data) -> float:
     """The sum of the values; of a comparison such as `x > 0`, the number that satisfy it."""
-    return float(np.add.reduce(_data(x)))
+    return float(np.add.reduce(x))
 
 
 def mean(x: Data) -> float:
@@ -95,20 +95,20 @@ def sd(x: Data) -> float:
 
 def median(x: Data) -> float:
     """The sample median."""
-    ordered = np.sort(_data(x))
+    ordered = np.sort(x)
     return float(ordered[(len(x) - 1) // 2] + ordered[len(x) // 2]) / 2
 
 
 def at(x: Data, place: float) -> float:
     """The value at a place in a list, counting from 1."""
-    if not 1 <= place <= len(_data(x)):
+    if not 1 <= place <= len(x):
         raise ValueError(f"the list has no place {place:g}")
     return float(x[int(place) - 1])
 
 
 def ordered(x: Data) -> Data:
     """The values from smallest to largest."""
-    return np.sort(_data(x))
+    return np.sort(x)
 
 
 def sequence(first: float, last: float) -> Data:
@@ -117,9 +117,3 @@ def sequence(first: float, last: float) -> Data:
         raise ValueError(f"a list has 1 to {MAX_SAMPLE} values")
     spend((last - first) * LIST_WORK)
     return np.arange(first, last + 0.5)
-
-
-def _data(x: Data) -> Data:
-    if not isinstance(x, np.ndarray):
-        raise TypeError("it needs a list of numbers")
-    return x

@@ -123,7 +123,7 @@ def parse(source: str, functions: Mapping[str, Function]) -> Formula:
     except (SyntaxError, ValueError, MemoryError):
         raise FormulaError(f"cannot read `{source}`; check its brackets and operators") from None
 
-    compiler = _Compiler(functions)
+    compiler = _Compiler(source, functions)
     evaluate = compiler.compile(tree, 0)
     random = any(functions[name].random for name in compiler.calls)
     names, calls = frozenset(compiler.names), frozenset(compiler.calls)
@@ -155,6 +155,15 @@ def _surcharged(
     return charging
 
 
+def _only_list(argument: Evaluate, function: str) -> Evaluate:
+    def checked(values: Values) -> Any:
+        if type(value := argument(values)) is not _LIST:
+            raise TypeError(f"`{function}` needs a list of numbers")
+        return value
+
+    return checked
+
+
 def _chain(relations: list[Callable[[Any, Any], Any]], values: list[Any]) -> bool:
     return all(holds(*pair) for holds, pair in zip(relations, pairwise(values), strict=True))
 
@@ -177,8 +186,8 @@ _OPERATORS: dict[type[ast.AST], Callable[[Any, Any], Any]] = {
 class _Compiler:
     """Turns a syntax tree into nested closures, noting what it uses."""
 
-    def __init__(self, functions: Mapping[str, Function]) -> None:
-        self.functions = functions
+    def __init__(self, source: str, functions: Mapping[str, Function]) -> None:
+        self.source, self.functions = source, functions
         self.names: set[str] = set()
         self.calls: set[str] = set()
         self.cost = 0
@@ -195,6 +204,8 @@ class _Compiler:
 
         match node:
             case ast.Constant(str(text)):
+                if any("\ud800" <= letter <= "\udfff" for letter in text):
+                    raise FormulaError(f"{text!a} holds half a character; type it as it looks")
                 return lambda _: text
             case ast.Constant(int(literal) | float(literal)):
                 if not abs(literal) < 1e300:
@@ -240,7 +251,9 @@ class _Compiler:
                 return lambda v: then(v) if condition(v) else otherwise(v)
             case ast.Call(ast.Name(name), arguments, []):
                 return self._call(name, each(*arguments))
-        raise FormulaError(f"`{ast.unparse(node)}` is not allowed in a formula")
+        raise FormulaError(
+            f"`{ast.get_source_segment(self.source, node)}` is not allowed in a formula"
+        )
 
     def _call(self, name: str, arguments: list[Evaluate]) -> Evaluate:
         if name not in self.functions:
@@ -256,6 +269,9 @@ class _Compiler:
         self.passes += function.cost // 10
 
         call = _surcharged(function.call, function.surcharge)
+        for index, parameter in enumerate(function.signature.parameters.values()):
+            if parameter.annotation == Data and index < len(arguments):
+                arguments[index] = _only_list(arguments[index], name)
         if function.random:
             arguments = [operator.itemgetter(RNG), *arguments]
         match arguments:

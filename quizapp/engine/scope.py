@@ -9,6 +9,8 @@ from quizapp.engine.formula import Formula, did_you_mean
 from quizapp.engine.problem import ProblemError
 from quizapp.errors import QuizappError
 
+_LONGEST_MESSAGE = 800
+
 
 @contextmanager
 def at(place: str) -> Iterator[None]:
@@ -16,7 +18,10 @@ def at(place: str) -> Iterator[None]:
     try:
         yield
     except QuizappError as error:
-        raise ProblemError(f"{place}: {error}") from None
+        message = str(error)
+        if len(message) > _LONGEST_MESSAGE:  # it quotes something huge, and its advice comes last
+            message = f"{message[:200]}…{message[-300:]}"
+        raise ProblemError(f"{place}: {message}") from None
 
 
 class Scope:

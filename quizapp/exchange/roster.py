@@ -14,6 +14,8 @@ from quizapp.exchange import roster_columns
 from quizapp.exchange.roster_addresses import addresses, is_address_list
 from quizapp.exchange.sheets import is_workbook, read_table, read_text
 
+MAX_SECTIONS = 100  # of one student
+
 _LABELS = {
     "name": "name",
     "given_name": "first name",
@@ -55,13 +57,13 @@ def read_roster(data: bytes) -> Roster:
 
     rows = read_table(data).rows
     header, columns = roster_columns.find(rows)
-    found, skipped = [], []
+    found, skipped, canvas_id = [], [], _canvas_id_column(rows[header - 1])
     for number, row in enumerate(rows[header:], header + 1):
         cells = {field: _cell(row, indexes) for field, indexes in columns.items()}
         filled = [cell.strip() for cell in row if cell.strip()]
         if not filled or (header and row == rows[header - 1]):
             continue
-        if _is_canvas_maxima(rows[header - 1], row):
+        if _is_canvas_maxima(row, canvas_id):
             skipped.append((number, "the points possible"))
         elif why := _not_a_student(cells, filled):
             skipped.append((number, why))
@@ -81,11 +83,15 @@ def _cell(row: Sequence[str], indexes: Sequence[int]) -> str:
     return next((cell for cell in cells if cell and not _ABSENT.fullmatch(cell)), "")
 
 
-def _is_canvas_maxima(header: Sequence[str], row: Sequence[str]) -> bool:
+def _canvas_id_column(header: Sequence[str]) -> int | None:
+    return header.index("ID") if {"SIS Login ID", "ID"} <= set(header) else None
+
+
+def _is_canvas_maxima(row: Sequence[str], id_column: int | None) -> bool:
     """In any language, that row is indented and has none of Canvas's numbers for a student."""
-    if "SIS Login ID" not in header or "ID" not in header[: len(row)]:
+    if id_column is None or id_column >= len(row):
         return False
-    return row[0].startswith("    ") and not row[header.index("ID")].strip()
+    return row[0].startswith("    ") and not row[id_column].strip()
 
 
 def _not_a_student(cells: Cells, filled: list[str]) -> str | None:
@@ -211,5 +217,10 @@ def _once_each(entries: list[Entry]) -> list[Entry]:
                 f"“{getattr(entry, field)}”. Each student needs an ID or address of their own."
             )
         sections = tuple(dict.fromkeys(first.sections + entry.sections))
+        if len(sections) > MAX_SECTIONS:
+            raise Refused(
+                f"The student in row {first.row} is in more than {MAX_SECTIONS} sections. "
+                "Check which column is headed Section."
+            )
         kept[seen[shared]] = replace(first, section=" and ".join(sections), sections=sections)
     return kept

@@ -38,7 +38,7 @@ def read_table(data: bytes) -> Table:
     if is_workbook(data):
         return Table(_workbook_rows(data), None)
     text, encoding = read_text(data)
-    if declared := re.match(r'"?sep=(.)"?[\r\n]', text):  # Excel's hint
+    if declared := re.match(r'"?sep=([^"\r\n])"?[\r\n]', text):  # Excel's hint
         delimiter, text = declared[1], text[declared.end() - 1 :].removeprefix("\r").lstrip("\n")
     else:
         delimiter = max(_DELIMITERS, key=lambda candidate: _fit(text, candidate))
@@ -79,13 +79,15 @@ def _fit(text: str, delimiter: str) -> tuple[int, int, bool]:
 def _delimited_rows(text: str, delimiter: str) -> list[list[str]]:
     lines, spaced = io.StringIO(text, newline=""), f'{delimiter} "' in text
     rows: list[list[str]] = []
-    cells = 0
+    width = 0
     try:
         for row in csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=spaced):
             rows.append(row)
-            cells += len(row)
-            _check_extent(len(rows), cells)
-    except csv.Error:
+            width = max(width, len(row))
+            _check_extent(len(rows), len(rows) * width)  # readers pad a short row
+    except csv.Error as error:
+        if "field limit" in str(error) and '"' not in text:
+            raise Refused(f"Row {len(rows) + 1} has a cell that is far too long.") from None
         raise Refused(
             f"Row {len(rows) + 1} has a quotation mark that is not closed at the end of its cell."
         ) from None
@@ -97,7 +99,7 @@ def _workbook_rows(data: bytes) -> list[list[str]]:
 
     _check_size(data)
     rows: list[list[str]] = []
-    cells = 0
+    cells = width = 0
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
@@ -111,7 +113,8 @@ def _workbook_rows(data: bytes) -> list[list[str]]:
             for row in sheet.iter_rows():
                 rows.append([_shown(cell.value, cell.number_format) for cell in row])
                 cells += len(row)
-                _check_extent(len(rows), cells)
+                width = max([width, *(at for at, cell in enumerate(rows[-1], 1) if cell)])
+                _check_extent(len(rows), max(cells, len(rows) * width))
     except Refused:
         raise
     except Exception:  # openpyxl passes on whatever its zip and XML parsers raise
