@@ -1,5 +1,7 @@
 """The `quizapp` command. Each subcommand imports what it needs when it runs, to start quickly."""
 
+import atexit
+import gc
 import io
 import sys
 
@@ -29,6 +31,10 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8")  # a pipe on Windows has no Greek letters
+
+    # Imports make many objects and little garbage, and what is left at exit needs no sweeping.
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
 
     try:
         sys.exit(quizapp(prog_name="quizapp", standalone_mode=False))

@@ -1,6 +1,5 @@
 """The command that exports grades."""
 
-import gc
 import sys
 from collections.abc import Iterable, Sequence
 from contextlib import closing
@@ -79,7 +78,6 @@ def grades(
     from quizapp.exchange.identity import Directory
     from quizapp.exchange.submission_tables import NOTE, TABLES, submission_table
 
-    gc.freeze()  # a large export would have all that was imported swept again and again
     db = existing_database(folder.expanduser(), database_url())
     with closing(db), db.explaining_failure():
         found = course_named(db, course)

@@ -46,9 +46,19 @@ class TopicTally:
 class Learner:
     student: Student
     progress: Progress
-    started: int  # problems, of those on offer
-    mastered: int
-    due: int
+    offered: frozenset[str]  # the problems that count; a page counts them for its own rows only
+
+    @property
+    def started(self) -> int:
+        return len(self.offered & self.progress.started)
+
+    @property
+    def mastered(self) -> int:
+        return len(self.offered & self.progress.mastered)
+
+    @property
+    def due(self) -> int:
+        return len(self.offered & self.progress.due)
 
 
 @dataclass(frozen=True)
@@ -89,13 +99,9 @@ def class_progress(
             sum(mastered[id] for id in problems) / max(len(problems) * len(students), 1),
         )
 
-    def learner(student: Student) -> Learner:
-        theirs = found[student.account_id]
-        counts = (len(offered & each) for each in (theirs.started, theirs.mastered, theirs.due))
-        return Learner(student, theirs, *counts)
-
+    learners = [Learner(each, found[each.account_id], offered) for each in students]
     tallies = [tally(topic) for topic in topics]
-    return ClassProgress(tallies, [learner(each) for each in students], shared_mistakes(db, ids))
+    return ClassProgress(tallies, learners, shared_mistakes(db, ids))
 
 
 def enrolled_student(db: Database, staff: Staff, account_id: int) -> Student:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from decimal import Decimal
 from functools import cache
+from itertools import chain
 from typing import Any
 
 from sqlalchemy import Connection, Row, Select, bindparam, case, func, select
@@ -70,7 +71,7 @@ def scores(
         if account_id is not None:
             query = query.where(query.selected_columns.account_id == account_id)
         # Holding a large class's rows all at once sets off a full garbage collection.
-        return connection.execute(query, {"course": course.id}).yield_per(100)
+        return chain.from_iterable(connection.execute(query, {"course": course.id}).partitions(200))
 
     found: dict[int, Scores] = defaultdict(lambda: Scores(dict.fromkeys(scheme.points)))
     points = cache(as_points)

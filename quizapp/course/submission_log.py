@@ -14,7 +14,7 @@ Rows = Sequence[Row[*tuple[Any, ...]]]
 
 _any_grade = t.grade.alias()
 _NEWEST = select(func.max(_any_grade.c.id)).where(_any_grade.c.submission_id == t.submission.c.id)
-# Times and JSON come as text, since most are decoded only to be written out again.
+# Times and JSON come as text, so that the reader decodes only what it needs.
 _SUBMISSIONS = (
     select(
         t.attempt.c.account_id,
@@ -38,7 +38,7 @@ _SUBMISSIONS = (
         t.attempt.c.account_id, t.variant.c.item_id, t.variant.c.draw, t.submission.c.try_number
     )
 )
-_WITH_MARKS = _SUBMISSIONS.add_columns(t.grade.c.marks)
+_WITH_MARKS = _SUBMISSIONS.add_columns(cast(t.grade.c.marks, Text))
 
 
 def submission_batches(

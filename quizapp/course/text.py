@@ -26,5 +26,7 @@ def folded(text: str) -> str:
 
 def alphabetical(text: str) -> str:
     """A sort key that puts Émile among the Es, whatever the database's collation."""
+    if text.isascii():  # most names, and every staff page sorts the whole class
+        return text.lower()
     letters = unicodedata.normalize("NFKD", text.casefold())
     return "".join(letter for letter in letters if not unicodedata.combining(letter))

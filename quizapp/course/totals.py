@@ -69,7 +69,9 @@ class Part:
 
     @property
     def share(self) -> Fraction:
-        return Fraction(self.earned) / Fraction(self.possible) if self.possible else Fraction(0)
+        if not self.possible:
+            return Fraction(0)
+        return Fraction(int(self.earned * 100), int(self.possible * 100))  # both are in hundredths
 
     @property
     def percent(self) -> Decimal | None:
@@ -179,4 +181,5 @@ def _weighted_sum(parts: Iterable[Part]) -> Fraction:
 
 def _rounded(value: Fraction, places: int) -> Decimal:
     """Half up."""
-    return Decimal((2 * value * 10**places + 1) // 2).scaleb(-places)
+    top, bottom = value.as_integer_ratio()
+    return Decimal((2 * top * 10**places + bottom) // (2 * bottom)).scaleb(-places)

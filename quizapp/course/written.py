@@ -228,12 +228,15 @@ def _answers(
     steps = [s.name for s in asked if s.kind is Kind.WRITTEN and s.name not in item.voided]
     if not steps:
         return []
+    its_set = select(t.item.c.set_id).filter_by(id=item.id).scalar_subquery()
     with db.read() as connection:
         marks = staff_marks(connection, item, variants)
         rows = connection.execute(
-            select(t.submission, t.variant.c.account_id)
-            .join_from(t.submission, t.variant)
-            .where(t.variant.c.item_id == item.id, variants)
+            select(*t.submission.c["id", "variant_id", "try_number", "answers", "blind", "late"])
+            .add_columns(t.variant.c.account_id)
+            .select_from(t.submission.join(t.variant).join(t.attempt))
+            # By way of the set's attempts, since no index finds an item's variants.
+            .where(t.attempt.c.set_id == its_set, t.variant.c.item_id == item.id, variants)
             .order_by(t.submission.c.variant_id, t.submission.c.try_number)
         ).all()
 

@@ -8,7 +8,8 @@ from decimal import Decimal
 
 Cell = str | Decimal | int | float | None
 
-_FORMULA = re.compile(r'[\s"]*[-=+@－＝＋＠]')
+_SIGN = re.compile("[-=+@－＝＋＠]")
+_FORMULA = re.compile(rf'[\s"]*{_SIGN.pattern}')
 _PIECE = re.compile(r"[^;\r\n]+")
 _NUMBER = re.compile(r"[-+](\d++[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.ASCII | re.IGNORECASE)
 
@@ -18,6 +19,8 @@ def as_text(cell: str) -> str:
 
     Where Excel expects semicolons, it starts a cell at each one and at each line, despite quotes.
     """
+    if not _SIGN.search(cell) or _NUMBER.fullmatch(cell):  # nearly every cell
+        return cell
     return _PIECE.sub(lambda piece: _guarded(piece[0]), cell)
 
 

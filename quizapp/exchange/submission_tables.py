@@ -1,10 +1,11 @@
 """Every submission as a tidy CSV table, made piece by piece so that memory stays flat."""
 
 import codecs
-import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
+
+from pydantic_core import from_json  # over twice as fast as `json`
 
 from quizapp.course.courses import Course
 from quizapp.course.database import Database
@@ -62,11 +63,11 @@ def _submission_lines(rows: Rows, who: dict[int, str], what: dict[int, str]) -> 
 def _step_lines(rows: Rows, who: dict[int, str], what: dict[int, str]) -> Iterator[str]:
     for account, item, variant, number, at, score, _, answers, marks in rows:
         shared = f"{who[account]},{what[item]},{variant},{number},{at},{_share(score)}"
-        typed = json.loads(answers)
-        for step, mark in marks["steps"].items():
-            answer = _quoted(as_text(typed.get(step, "")))
+        typed = from_json(answers)
+        for step, mark in from_json(marks)["steps"].items():
+            answer = as_text(typed.get(step, "")).replace('"', '""')
             result = _cells(mark["verdict"], mark["credit"], mark["weight"], mark["mistake"])
-            yield f"{shared},{_cells(step)},{answer},{result}\r\n"
+            yield f'{shared},{_cells(step)},"{answer}",{result}\r\n'
 
 
 @lru_cache(maxsize=1024)
@@ -77,7 +78,3 @@ def _cells(*cells: Cell) -> str:
 @lru_cache(maxsize=1024)
 def _share(score: int) -> str:
     return f"{score / FULL_SCORE:g}"
-
-
-def _quoted(text: str) -> str:
-    return '"' + text.replace('"', '""') + '"'

@@ -1,6 +1,5 @@
 """For staff: what has become of their students' scores in each LMS assignment."""
 
-from collections import Counter, defaultdict
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
@@ -72,33 +71,33 @@ _ASSIGNMENTS = (
 _SCORES = t.lms_score.join(t.lti_link).join(
     t.lti_member, (_MEMBER.context_id == _LINK.context_id) & (_MEMBER.sub == _SCORE.sub)
 )
+_SENT, _WAITING, _HIDDEN = (
+    func.count().filter(_SCORE.state == state, _SCORE.why.is_(None))
+    for state in (State.SENT, State.WAITING, State.HIDDEN)
+)
+# Grouped by link alone, which is the order of the table's key, so nothing is sorted.
+_TALLIES = (
+    select(_SCORE.link_id, _SENT, _WAITING, func.count(_SCORE.why), _HIDDEN)
+    .select_from(_SCORES)
+    .group_by(_SCORE.link_id)
+)
 _ORDER = State.REFUSED, State.WAITING, State.HIDDEN, State.SENT
 
 
 def overview(db: Database, staff: Staff) -> Overview:
     students = enrolled(db, staff)
     contexts = select(t.lti_context.c.id).filter_by(course_id=staff.course.id)
-    counts = (
-        select(_SCORE.link_id, _SCORE.state, func.count(), func.count(_SCORE.why))
-        .select_from(_SCORES)
-        .where(_LINK.context_id.in_(contexts))
-        .group_by(_SCORE.link_id, _SCORE.state)
-    )
+    links = select(_LINK.id).where(_LINK.context_id.in_(contexts)).correlate(None)
+    counts = _TALLIES.where(_SCORE.link_id.in_(links))
     if staff.sections:
         counts = counts.where(_MEMBER.account_id.in_([one.account_id for one in students]))
-    found: dict[int, Counter[str]] = defaultdict(Counter)
     with db.read() as connection:
         assignments = _assignments(connection, staff)
         members = select(_MEMBER.account_id).where(_MEMBER.context_id.in_(contexts))
         known = set(connection.scalars(members))
-        for link_id, state, count, failed in connection.execute(counts):
-            found[link_id].update({state: count - failed, "failed": failed})
-
-    def tally(of: Counter[str]) -> Tally:
-        return Tally(of[State.SENT], of[State.WAITING], of["failed"], of[State.HIDDEN])
-
+        found = {link_id: Tally(*counted) for link_id, *counted in connection.execute(counts)}
     return Overview(
-        [(each, tally(found[each.id])) for each in assignments],
+        [(each, found.get(each.id, Tally(0, 0, 0, 0))) for each in assignments],
         [one for one in students if one.account_id not in known],
     )
 

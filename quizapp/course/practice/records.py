@@ -1,5 +1,6 @@
 """Reads what students' practice adds up to. Graded work is no part of it."""
 
+import sys
 from collections.abc import Collection, Mapping
 from dataclasses import fields
 from datetime import datetime
@@ -52,9 +53,13 @@ def progress_of_many(
     with db.read() as connection:
         rows = connection.execute(_PROGRESS, {"accounts": list(account_ids), "at": at}).all()
     return dict.fromkeys(account_ids, Progress()) | {
-        account_id: Progress(*(frozenset(ids.split(",") if ids else ()) for ids in joined))
-        for account_id, *joined in rows
+        account_id: Progress(*map(_problems, joined)) for account_id, *joined in rows
     }
+
+
+def _problems(joined: str | None) -> frozenset[str]:
+    """A class then shares one copy of each id, which is quicker to count."""
+    return frozenset(map(sys.intern, joined.split(",")) if joined else ())
 
 
 def mastered_times(
