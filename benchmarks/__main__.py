@@ -22,7 +22,7 @@ if "engine" in parts:
 if "pages" in parts:
     results |= pages.run()
 if "term" in parts:
-    results["term"] = {timing.name: asdict(timing) for timing in term.run()}
+    results["term"] = {n: {k: asdict(v) for k, v in row.items()} for n, row in term.run().items()}
 if "labs" in parts:
     results["labs"] = labs.run()
 if "questions" in parts:

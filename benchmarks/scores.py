@@ -17,12 +17,12 @@ from sqlalchemy import delete, insert, select
 from benchmarks.load import Visit, per_second
 from benchmarks.pages import simulated_class
 from benchmarks.server import serving
+from benchmarks.simulated_extras import link_course
 from benchmarks.simulated_term import STUDENTS
 from quizapp.course import overrides, sets
 from quizapp.course import tables as t
 from quizapp.course.accounts import account_from
 from quizapp.course.database import Database
-from quizapp.course.lms import platforms
 from quizapp.course.policy import Policy
 from quizapp.course.site import prepare
 from quizapp.course.staff import Right, Staff, staff_with, their_students
@@ -122,15 +122,7 @@ def _prepare(db: Database, url: str) -> tuple[Staff, int, dict[int, str]]:
     for student in students:
         overrides.override(db, staff, student, marked, None, "7", "On paper", now)
 
-    form = dict.fromkeys(("issuer", "origins", "login_url", "token_url", "keys_url"), url)
-    platform = platforms.register(db, form | {"name": "LMS", "client_id": "1", "deployments": "1"})
-    context = insert(t.lti_context).values(
-        platform_id=platform.id, deployment="1", lms_id="1", title="LMS", course_id=course_id
-    )
-    with db.write() as connection:
-        context_id = connection.execute(context.returning(t.lti_context.c.id)).scalar_one()
-        members = [{"sub": str(one.account_id), "account_id": one.account_id} for one in students]
-        connection.execute(insert(t.lti_member).values(context_id=context_id), members)
+    context_id = link_course(db, course_id, url, [one.account_id for one in students])
     return staff, context_id, {marked.id: f"{url}/queued", answered: f"{url}/answered"}
 
 

@@ -1,6 +1,7 @@
 """Fills a database with a term's work: a few simulated students' real tries, copied to the rest."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from decimal import Decimal
@@ -44,6 +45,7 @@ why = "It is the probability, under the null hypothesis, of a statistic at least
 class Term:
     staff: Staff
     assistant: Account
+    students: Sequence[Account]
     last_set: ProblemSet  # a timed one
     faulty: Item  # in the last set; a mended revision is waiting
     written: Item  # in the last set; nobody has marked it
@@ -79,14 +81,21 @@ def simulate(db: Database, now: datetime, students: int = STUDENTS, past_sets: i
         sets.publish(db, draft, at)
         problem_set = sets.get_set(db, course, draft.id, drafts=False)
 
-        before = _last_ids(db)
-        for student in accounts[:ORIGINALS]:
-            _work_through(db, student, problem_set, at, rng)
-        _copy_work(db, before, accounts)
+        with originals(db, accounts) as few:
+            for student in few:
+                _work_through(db, student, problem_set, at, rng)
         _make_exceptions(db, staff, problem_set, rng.sample(accounts, 4), at)
 
     _revise(db, staff, faulty, 2, t_test, now)
-    return Term(staff, _hire(db, staff, now), problem_set, *problem_set.items[-2:])
+    return Term(staff, _hire(db, staff, now), accounts, problem_set, *problem_set.items[-2:])
+
+
+@contextmanager
+def originals(db: Database, accounts: Sequence[Account], *also: Table) -> Iterator[list[Account]]:
+    """The students whose work in the block is then copied to the rest, with all rows of `also`."""
+    before = _last_ids(db) | {t.account: 0}
+    yield list(accounts[:ORIGINALS])
+    _copy_work(db, (*_WORK, *also), before, accounts)
 
 
 def _enrol(db: Database, staff: Staff, students: int, now: datetime) -> list[Account]:
@@ -157,7 +166,9 @@ def _last_ids(db: Database) -> dict[Table, int]:
         return {each: connection.scalar(select(func.max(each.c.id))) or 0 for each in numbered}
 
 
-def _copy_work(db: Database, before: Mapping[Table, int], accounts: Sequence[Account]) -> None:
+def _copy_work(
+    db: Database, tables: Sequence[Table], before: Mapping[Table, int], accounts: Sequence[Account]
+) -> None:
     """Repeats the rows added since `before` for each further group of students, under new ids."""
     strides = {table: last - before[table] for table, last in _last_ids(db).items()}
     strides[t.account] = ORIGINALS
@@ -173,7 +184,7 @@ def _copy_work(db: Database, before: Mapping[Table, int], accounts: Sequence[Acc
         return column + copy * strides[owner(column)] if is_id else column
 
     with db.write() as connection:
-        for table in _WORK:
+        for table in tables:
             rows = (
                 select(*map(shifted, table.c))
                 .join_from(t.account, table, true())
