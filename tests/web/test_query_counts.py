@@ -9,10 +9,15 @@ from tests.course.classroom import DUE, NOW, wrong
 from tests.course.faulty import ESSAY, SOURCE, Faulty
 from tests.course.test_insight import one_tailed
 from tests.web.roles import TEACHER
-from tests.web.test_access import ROUTES, ids, url  # noqa: F401
+from tests.web.routes import ROUTES, url, url_values
 from tests.web.visitor import Visitor
 
-PAGES = [endpoint for method, endpoint, roles in ROUTES if method == "GET" and roles >= TEACHER]
+MIDWAY = ("lti.", "lti_arrival.", "sign_on.")  # these answer only during a launch or a sign-on
+PAGES = [
+    endpoint
+    for method, endpoint, roles in ROUTES
+    if method == "GET" and roles >= TEACHER and not endpoint.startswith(MIDWAY)
+]
 
 
 def give_a_history(room, essay, account):
@@ -45,8 +50,8 @@ def queries(visitor, path):
     return len(statements)
 
 
-def test_queries_do_not_grow_with_the_class(app, room, ids):  # noqa: F811
-    teacher = Visitor(app, room.teacher)
+def test_queries_do_not_grow_with_the_class(app, room):
+    ids, teacher = url_values(room), Visitor(app, room.teacher)
     essay = Faulty(room, SOURCE + ESSAY, "Essay")
     places = ids, {**ids, "set_id": essay.set_id, "item_id": essay.item.id}
     paths = {url(app, endpoint, place) for endpoint in PAGES for place in places}
