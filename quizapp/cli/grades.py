@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterable, Sequence
 from contextlib import closing
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -74,6 +75,7 @@ def grades(
     from quizapp.course.gradebook import gradebook
     from quizapp.course.roster import students
     from quizapp.course.site import existing_database
+    from quizapp.course.timings import check_all_marked
     from quizapp.exchange.formats import GRADE_FORMATS
     from quizapp.exchange.identity import Directory
     from quizapp.exchange.submission_tables import NOTE, TABLES, submission_table
@@ -81,6 +83,7 @@ def grades(
     db = existing_database(folder.expanduser(), database_url())
     with closing(db), db.explaining_failure():
         found = course_named(db, course)
+        check_all_marked(db, found.id, datetime.now(UTC))
         if kind in TABLES:
             return _deliver(submission_table(db, found, students(db, found), kind), [NOTE], output)
         book, directory = gradebook(db, found), Directory(students(db, found))

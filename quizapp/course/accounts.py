@@ -1,12 +1,15 @@
 """People's accounts and passwords."""
 
+import os
 import re
 import secrets
 import unicodedata
 from collections.abc import Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
+from functools import cache
 from typing import Any
 
 from argon2 import PasswordHasher
@@ -162,7 +165,9 @@ def hash_password(password: str) -> str:
     if len(password) not in PASSWORD_LENGTHS:
         shortest, longest = PASSWORD_LENGTHS[0], PASSWORD_LENGTHS[-1]
         raise Refused(f"Use from {shortest} to {longest} characters.", "password")
-    return _HASHER.hash(unicodedata.normalize("NFKC", password))
+    return (
+        _hashing(os.getpid()).submit(_HASHER.hash, unicodedata.normalize("NFKC", password)).result()
+    )
 
 
 def password_matches(password_hash: str | None, password: str) -> bool:
@@ -173,9 +178,16 @@ def password_matches(password_hash: str | None, password: str) -> bool:
         hash_password(password)
         return False
     try:
-        return _HASHER.verify(password_hash, unicodedata.normalize("NFKC", password))
+        typed = unicodedata.normalize("NFKC", password)
+        return _hashing(os.getpid()).submit(_HASHER.verify, password_hash, typed).result()
     except VerificationError:
         return False
+
+
+@cache
+def _hashing(_process: int) -> ThreadPoolExecutor:
+    """A single thread, as the allocator keeps 19 MiB for each that has ever hashed."""
+    return ThreadPoolExecutor(1, "passwords")
 
 
 def get_account(db: Database, account_id: int) -> Account:

@@ -5,9 +5,10 @@ import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
+from typing import Any
 
 from sqlalchemy import URL, Connection, create_engine, event, make_url
-from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy.exc import ArgumentError, DBAPIError, DisconnectionError
 
 from quizapp.errors import QuizappError
 
@@ -20,6 +21,7 @@ _POSTGRES_WAITS = {
     "keepalives_count": 5,
     "tcp_user_timeout": WAIT_SECONDS * 1000,
 }
+POOL_SIZE = 8  # connections kept open: enough for the requests that run at once, and the jobs
 _SITE_LOCK = 0x7175697A  # any number that nothing else on a PostgreSQL database locks
 
 
@@ -35,13 +37,15 @@ class Database:
             isolation_level="AUTOCOMMIT",
             connect_args={name: waits[name] for name in waits if name not in url.query},
             pool_use_lifo=True,  # the connection used last has the warmest caches
-            pool_pre_ping=not self.file,
+            pool_size=POOL_SIZE,
             hide_parameters=True,  # keeps answers and password hashes out of logs
         )
         # SQLite's own wait for its lock polls, so the threads of one process queue here instead.
         self._turn = threading.Lock() if self.file else nullcontext()
         if self.file:
             event.listen(self._engine, "connect", _configure_sqlite)
+        else:
+            event.listen(self._engine, "checkout", _replace_if_hung_up)
 
     def read(self) -> AbstractContextManager[Connection]:
         return self._engine.connect()
@@ -105,6 +109,15 @@ def postgres_url(text: str) -> URL:
     except ImportError:
         raise QuizappError('PostgreSQL needs a driver: pip install "psycopg[binary]"') from None
     return url.set(drivername="postgresql+psycopg")
+
+
+def _replace_if_hung_up(connection: Any, _record: object, _proxy: object) -> None:
+    """Unlike a ping, this waits for nothing: a server that stops has already said so."""
+    try:
+        connection.pgconn.consume_input()  # its last words
+        connection.pgconn.consume_input()  # and then the end of the stream
+    except connection.OperationalError as error:
+        raise DisconnectionError from error
 
 
 def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:

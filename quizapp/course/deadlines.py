@@ -1,6 +1,6 @@
 """One student's times on a set: when work is late, when it stops, and what is shown when."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import cached_property
 
@@ -57,6 +57,7 @@ class Timing:
     timed_out: bool = False
     longest_percent: int | None = None  # the largest accommodation in the class
     paper_number: int | None = None  # once staff have typed in their paper
+    awaits_marks: bool = False  # it is handed in, and its drafts are yet to be counted
 
     @cached_property
     def deadline(self) -> Deadline:
@@ -110,9 +111,16 @@ class Timing:
         gains = bool(self.policy.minutes) or verdicts is Reveal.WHEN_FINISHED
         return gains and bool(self.started_at) and self.has_opened(now) and not self.is_over(now)
 
-    def awaits_closing(self, now: datetime) -> bool:
+    def being_marked(self, now: datetime) -> bool:
+        """Whether a timed attempt has ended, with a score that may still lack its drafts."""
         timed = bool(self.policy.minutes and self.started_at)
-        return timed and self.finished_at is None and self.is_over(now)
+        return self.awaits_marks or (timed and self.finished_at is None and self.is_over(now))
+
+    def as_of(self, at: datetime) -> "Timing":
+        """Handing in shuts out only what comes after it."""
+        if self.handed_in and self.finished_at and at <= self.finished_at:
+            return replace(self, finished_at=None)
+        return self
 
     def shows_verdicts(self, now: datetime) -> bool:
         """Scores too, and anything else that would tell a right answer from a wrong one."""

@@ -4,8 +4,9 @@ import random
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import datetime
+from typing import NamedTuple
 
-from sqlalchemy import Connection, bindparam, insert, select, update
+from sqlalchemy import Connection, bindparam, exists, insert, select, update
 from sqlalchemy.exc import IntegrityError
 
 from quizapp.course import tables as t
@@ -19,8 +20,25 @@ _THEIRS = (t.attempt.c.set_id == bindparam("set")) & (
     t.attempt.c.account_id == bindparam("account")
 )
 _HELD = select(*t.standing.c["item_id", "position"]).join(t.attempt).where(_THEIRS)
+_HAS_DRAFT = exists().where(
+    t.variant.c.attempt_id == t.standing.c.attempt_id,
+    t.variant.c.item_id == t.standing.c.item_id,
+    t.variant.c.draft_at.is_not(None),
+)
+_PROGRESS = _HELD.add_columns(*t.standing.c["tries_used", "solved"], _HAS_DRAFT)
 # Changes nothing, but makes two requests that would deal at once take turns.
 _LOCK = update(t.attempt).where(_THEIRS).values(set_id=t.attempt.c.set_id).returning(t.attempt.c.id)
+_ADD_ATTEMPT = insert(t.attempt).returning(t.attempt.c.id)
+_ADD_STANDING = insert(t.standing)
+
+
+class Progress(NamedTuple):
+    """How far a student has got with one of their items."""
+
+    item: Item
+    tries_used: int = 0
+    solved: bool = False  # which is a verdict, and not always theirs to see
+    has_draft: bool = False
 
 
 def deal(db: Database, problem_set: ProblemSet, account_id: int, now: datetime) -> list[Item]:
@@ -31,12 +49,29 @@ def deal(db: Database, problem_set: ProblemSet, account_id: int, now: datetime) 
     if not held:
         attempt = {"set_id": problem_set.id, "account_id": account_id, "started_at": now}
         with suppress(IntegrityError), db.write() as connection:  # another tab got in first
-            connection.execute(insert(t.attempt), attempt)
-            return _in_order(problem_set, _top_up(connection, problem_set, ids))
+            attempt_id = connection.execute(_ADD_ATTEMPT, attempt).scalar_one()
+            return _in_order(problem_set, _top_up(connection, problem_set, attempt_id, {}))
     if not held or _positions(problem_set, held) != held:
         with db.write() as connection:
-            held = _top_up(connection, problem_set, ids)
+            attempt_id = connection.execute(_LOCK, ids).scalar_one()
+            held = _top_up(connection, problem_set, attempt_id, _held(connection, ids))
     return _in_order(problem_set, held)
+
+
+def progress(
+    db: Database, problem_set: ProblemSet, account_id: int, now: datetime
+) -> list[Progress]:
+    """Looking starts no attempt, unless the list itself must be drawn."""
+    with db.read() as connection:
+        rows = connection.execute(_PROGRESS, {"set": problem_set.id, "account": account_id}).all()
+    held, so_far = {row[0]: row[1] for row in rows}, {row[0]: row[2:] for row in rows}
+    if not (held or problem_set.pools or problem_set.policy.shuffle):
+        items = list(problem_set.items)
+    elif _positions(problem_set, held) == held:
+        items = _in_order(problem_set, held)
+    else:
+        items = deal(db, problem_set, account_id, now)
+    return [Progress(item, *so_far.get(item.id, ())) for item in items]
 
 
 def hand(problem_set: ProblemSet) -> list[Item]:
@@ -53,10 +88,8 @@ def _in_order(problem_set: ProblemSet, held: Mapping[int, int]) -> list[Item]:
 
 
 def _top_up(
-    connection: Connection, problem_set: ProblemSet, ids: Mapping[str, int]
+    connection: Connection, problem_set: ProblemSet, attempt_id: int, held: Mapping[int, int]
 ) -> dict[int, int]:
-    attempt_id = connection.execute(_LOCK, ids).scalar_one()
-    held = _held(connection, ids)
     positions = _positions(problem_set, held)
     untried = {"attempt_id": attempt_id, "tries_used": 0, "score": 0, "solved": False}
     added = [
@@ -68,7 +101,7 @@ def _top_up(
         if positions[item_id] != held[item_id]
     ]
     if added:
-        connection.execute(insert(t.standing), added)
+        connection.execute(_ADD_STANDING, added)
     if moved:
         connection.execute(SET_STANDING, moved)
     return positions

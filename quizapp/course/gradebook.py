@@ -163,6 +163,7 @@ class SetReport:
     excusal: Adjustment | None
     due_at: datetime | None  # with any extension
     handed_in: bool
+    being_marked: bool
     score_hidden: bool = False
 
     @property
@@ -197,6 +198,9 @@ class SetReport:
     @property
     def late(self) -> bool:
         return any(standing.late for standing in self.standings)
+
+    def standing_on(self, item: Item) -> Standing | None:
+        return next((each for each in self.standings if each.item.id == item.id), None)
 
     def holding(self, variant_id: int) -> Standing:
         every = (*self.standings, *self.uncounted)
@@ -310,10 +314,12 @@ def report(
             excusal=whole if whole and whole.kind == Kind.EXCUSAL else None,
             due_at=timing.if_started(None).due_at,
             handed_in=timing.handed_in,
+            being_marked=timing.being_marked(scheme.now),
         )
         if made.override and timing.attempt_id is None:  # done on paper, so it is finished
             timing = replace(timing, finished_at=made.override.at)
-        return made if for_staff or timing.shows_verdicts(scheme.now) else _without_scores(made)
+        shown = timing.shows_verdicts(scheme.now) and not made.being_marked
+        return made if for_staff or shown else _without_scores(made)
 
     reports = [set_report(each) for each in sets]
     hidden = {each.problem_set.id for each in reports if each.score_hidden}

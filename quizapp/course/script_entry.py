@@ -5,7 +5,7 @@ from datetime import datetime
 
 from sqlalchemy import Connection, select
 
-from quizapp.course import attempts, audit, grading, script_rows, standing
+from quizapp.course import audit, grading, handing_in, script_rows, standing
 from quizapp.course import tables as t
 from quizapp.course.accounts import take_turns
 from quizapp.course.database import Database
@@ -43,7 +43,7 @@ def enter(
     timing = timing_on(db, problem_set.id, student.account_id)
     if timing.seconds_left(now) is not None:
         raise Refused(f"{student.name} is in a timed attempt at this set. Wait until it ends.")
-    attempts.close_if_expired(db, timing, now)  # its drafts count before the paper ends it
+    handing_in.mark_if_ended(db, timing, now)  # its drafts count before the paper ends it
 
     with db.write() as connection:
         old = _hold(connection, problem_set, student)

@@ -5,9 +5,10 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
+from sqlalchemy import Boolean, ColumnElement, Connection, bindparam, delete, insert, select, update
 from sqlalchemy.exc import IntegrityError
 
 from quizapp.course import audit, goals, library, mastery, score_changes
@@ -20,6 +21,12 @@ from quizapp.course.refusals import NotFound, Refused
 from quizapp.course.revisions import Revision, problem_of
 from quizapp.course.staff import Staff
 from quizapp.course.text import tidy
+from quizapp.course.timings import Query
+
+_IN_COURSE = (t.problem_set.c.course_id == bindparam("course")) & (
+    t.problem_set.c.published | bindparam("drafts", type_=Boolean)
+)
+_ONE_IN_COURSE = _IN_COURSE & (t.problem_set.c.id == bindparam("set"))
 
 
 @dataclass(frozen=True)
@@ -78,12 +85,13 @@ class ProblemSet:
 
 def list_sets(db: Database, course: Course, *, drafts: bool) -> list[ProblemSet]:
     """In order of due date, then of making."""
-    return _read(db, t.problem_set.c.course_id == course.id, drafts)
+    with db.read() as connection:
+        return load(connection, _IN_COURSE, course=course.id, drafts=drafts)
 
 
 def get_set(db: Database, course: Course, set_id: int, *, drafts: bool) -> ProblemSet:
-    which = (t.problem_set.c.course_id == course.id) & (t.problem_set.c.id == set_id)
-    found = _read(db, which, drafts)
+    with db.read() as connection:
+        found = load(connection, _ONE_IN_COURSE, course=course.id, set=set_id, drafts=drafts)
     if not found:
         raise NotFound
     return found[0]
@@ -231,43 +239,35 @@ def _set_published(
         audit.record(connection, by, f"{verb} {problem_set.title}.", now)
 
 
-def _read(db: Database, which: ColumnElement[bool], drafts: bool) -> list[ProblemSet]:
-    if not drafts:
-        which &= t.problem_set.c.published
-    with db.read() as connection:
-        return load(connection, which)
-
-
-def load(connection: Connection, which: ColumnElement[bool]) -> list[ProblemSet]:
-    set_rows = connection.execute(
-        select(t.problem_set)
-        .where(which)
-        .order_by(t.problem_set.c.due_at.nulls_last(), t.problem_set.c.id)
-    ).all()
-    item_rows = connection.execute(
-        select(t.item, *t.revision.c["problem", "title", "hash"])
+@lru_cache(maxsize=16)
+def _queries(which: ColumnElement[bool]) -> tuple[Query, Query]:
+    """Of the sets, each once for every pool that it has, and of their items."""
+    sets = (
+        select(t.problem_set, t.pool.c.id.label("pool_id"), t.pool.c.draws)
+        .outerjoin_from(t.problem_set, t.pool)
+        .order_by(t.problem_set.c.due_at.nulls_last(), t.problem_set.c.id, t.pool.c.id)
+    )
+    items = (
+        select(*t.item.c["set_id", "removed", "id", "hundredths", "pool_id", "pinned", "voided"])
+        .add_columns(*t.revision.c["problem", "title", "id", "hash"])
         .select_from(t.item.join(t.revision).join(t.problem_set))
-        .where(which)
         .order_by(t.item.c.position, t.item.c.id)
-    ).all()
-    pool_rows = connection.execute(
-        select(t.pool).join(t.problem_set).where(which).order_by(t.pool.c.id)
-    ).all()
+    )
+    return sets.where(which), items.where(which)
+
+
+def load(connection: Connection, which: ColumnElement[bool], **values: int) -> list[ProblemSet]:
+    set_rows, item_rows = (connection.execute(each, values).all() for each in _queries(which))
+    pools: dict[int, dict[int, int]] = defaultdict(dict)
+    for row in set_rows:
+        if row.pool_id:
+            pools[row.id][row.pool_id] = row.draws
 
     items: dict[tuple[int, bool], list[Item]] = defaultdict(list)
-    for row in item_rows:
-        revision = Revision(row.revision_id, row.hash)
-        item = Item(
-            row.id,
-            row.problem,
-            row.title,
-            revision,
-            as_points(row.hundredths),
-            row.pool_id,
-            row.pinned,
-            tuple(row.voided),
-        )
-        items[row.set_id, row.removed].append(item)
+    for set_id, removed, id, worth, pool_id, pinned, voided, problem, title, *stored in item_rows:
+        revision, points = Revision(*stored), as_points(worth)
+        item = Item(id, problem, title, revision, points, pool_id, pinned, tuple(voided))
+        items[set_id, removed].append(item)
     return [
         ProblemSet(
             row.id,
@@ -276,9 +276,9 @@ def load(connection: Connection, which: ColumnElement[bool]) -> list[ProblemSet]
             row.published,
             items=tuple(items[row.id, False]),
             removed_items=tuple(items[row.id, True]),
-            pools={pool.id: pool.draws for pool in pool_rows if pool.set_id == row.id},
+            pools=pools[row.id],
             category_id=row.category_id,
             extra_minutes=row.extra_minutes,
         )
-        for row in set_rows
+        for row in {row.id: row for row in set_rows}.values()
     ]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum, auto
 
-from sqlalchemy import bindparam, insert, update
+from sqlalchemy import bindparam, insert, select, update
 
 from quizapp.course import score_changes
 from quizapp.course import tables as t
@@ -19,7 +19,7 @@ from quizapp.course.practice.recording import note_first_try
 from quizapp.course.standing import SET_STANDING, Sent, sum_up
 from quizapp.course.work import Draft, Try, Work, any_work, own_work
 from quizapp.engine.answers import MAX_WRITTEN_LENGTH, max_length
-from quizapp.engine.marking import mark
+from quizapp.engine.marking import mark, unreadable_in
 from quizapp.engine.marks import Mark, Marking, Verdict
 from quizapp.engine.variant import Variant
 
@@ -47,6 +47,13 @@ _THE_VARIANT = update(t.variant).where(t.variant.c.id == bindparam("variant"))
 _NO_NEWER_DRAFT = _THE_VARIANT.where(
     t.variant.c.draft_at.is_(None) | (t.variant.c.draft_at <= bindparam("sent_at"))
 )
+# Locked, so that whoever ends the attempt either sees this save or is seen by it.
+_HAS_ENDED = select(t.attempt.c.finished_at.is_not(None)).where(
+    t.attempt.c.id == bindparam("attempt")
+)
+_SAVE_IN_TIME = _NO_NEWER_DRAFT.returning(
+    _HAS_ENDED.with_for_update(key_share=True).scalar_subquery()
+)
 _UNCHANGED = _THE_VARIANT.where(
     t.variant.c.tries_used == bindparam("tries_before"),
     t.variant.c.regrades == bindparam("regrades_before"),
@@ -57,6 +64,11 @@ _RESUME = (
     update(t.attempt)
     .where(t.attempt.c.id == bindparam("attempt"), t.attempt.c.timed_out)
     .values(finished_at=None, timed_out=False)
+)
+_MARK_AGAIN = (
+    update(t.attempt)
+    .where(t.attempt.c.id == bindparam("attempt"), t.attempt.c.finished_at.is_not(None))
+    .values(awaits_marks=True)
 )
 _ADD_SUBMISSION = insert(t.submission).returning(
     t.submission.c.id, score_changes.is_linked(bindparam("set"))
@@ -101,7 +113,8 @@ def save(
         return Receipt(Outcome.CLOSED, keep_draft(db, work, answers, now))
     if not any(answers.values()):
         return Receipt(Outcome.SAVED, _drop_draft(db, work, now))
-    unreadable = _unreadable(_judge(work, answers))
+    voided = work.assignment.voided if work.assignment else ()
+    unreadable = {k: v for k, v in unreadable_in(work.variant, answers).items() if k not in voided}
     return Receipt(Outcome.SAVED, keep_draft(db, work, answers, now), None, unreadable)
 
 
@@ -115,7 +128,8 @@ def collect_draft(db: Database, work: Work) -> Work:
     while work.draft and work.assignment and work.assignment.policy.minutes:
         answers, at = work.draft.answers, work.draft.at
         # Should staff put a withdrawn problem back, the attempt will have closed for good.
-        in_set = replace(work, assignment=replace(work.assignment, withdrawn=False))
+        then = replace(work.assignment, withdrawn=False, timing=work.assignment.timing.as_of(at))
+        in_set = replace(work, assignment=then)
         overtaken = bool(work.tries) and at < work.tries[-1].at
         if in_set.closed(at) or overtaken or _repeated(work, answers):
             break
@@ -197,12 +211,21 @@ def _write_draft(db: Database, work: Work, draft: Draft | None, now: datetime) -
     task = work.assignment
     if task and task.timing.is_over(now):
         work = collect_draft(db, work)  # what was saved in time must not be overwritten unmarked
-    values = {"draft": draft and draft.answers, "draft_at": draft and draft.at}
+    values = {
+        "variant": work.id,
+        "sent_at": now,
+        "draft": draft and draft.answers,
+        "draft_at": draft and draft.at,
+    }
     with db.write() as connection:
-        connection.execute(_NO_NEWER_DRAFT, {"variant": work.id, "sent_at": now, **values})
-        if task and task.timing.seconds_left(now) is not None:
-            # If it has timed out, because this was slow or time was added, it must close again.
-            connection.execute(_RESUME, {"attempt": task.timing.attempt_id})
+        if task is None or task.timing.seconds_left(now) is None:
+            connection.execute(_NO_NEWER_DRAFT, values)
+        else:
+            attempt = {"attempt": task.timing.attempt_id}
+            if connection.scalar(_SAVE_IN_TIME, values | attempt):
+                # It has ended, because this was slow or time was added, so it must end again.
+                connection.execute(_RESUME, attempt)
+                connection.execute(_MARK_AGAIN, attempt)
     return replace(work, draft=draft)
 
 

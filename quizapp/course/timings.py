@@ -19,7 +19,7 @@ from sqlalchemy import (
 
 from quizapp.course import tables as t
 from quizapp.course.database import Database
-from quizapp.course.deadlines import Timing
+from quizapp.course.deadlines import Timing, time_allowed
 from quizapp.course.policy import Aid, Policy
 from quizapp.course.refusals import Refused
 
@@ -55,7 +55,7 @@ def with_timing(query: Query, account_id: ColumnElement[int]) -> Query:
             _LONGEST.scalar_subquery().label("longest_percent"),
             t.attempt.c.id.label("attempt_id"),
             *t.attempt.c["started_at", "reopened_until", "finished_at", "timed_out"],
-            t.attempt.c.paper_number,
+            *t.attempt.c["paper_number", "awaits_marks"],
         )
         .outerjoin(t.extension, extended)
         .outerjoin(t.accommodation, accommodated)
@@ -75,6 +75,7 @@ def timing_of(row: Row[*tuple[Any, ...]]) -> Timing:
         bool(row.timed_out),
         row.longest_percent,
         row.paper_number,
+        bool(row.awaits_marks),
     )
 
 
@@ -87,16 +88,25 @@ ATTEMPTS = with_timing(
 # False for a paper that was typed into a draft set, of which its student must see nothing yet.
 HANDED_BACK = t.attempt.c.paper_number.is_(None) | t.problem_set.c.published
 _timed = t.problem_set.alias("timed")
-TIMED_ATTEMPTS = ATTEMPTS.where(
-    t.attempt.c.set_id.in_(
-        select(_timed.c.id).where(
-            _timed.c.published, _timed.c.policy["minutes"].as_integer().is_not(None)
-        )
-    )
-)
-_THEIR_TIMED = TIMED_ATTEMPTS.where(
+_IS_TIMED = _timed.c.published & _timed.c.policy["minutes"].as_integer().is_not(None)
+_THEIR_TIMED = ATTEMPTS.where(
+    t.attempt.c.set_id.in_(select(_timed.c.id).where(_IS_TIMED)),
     t.attempt.c.account_id == bindparam("account"),
     t.attempt.c.finished_at.is_(None) | t.attempt.c.timed_out,  # which more time would resume
+)
+_UNFINISHED = t.attempt.c.finished_at.is_(None)
+_BEING_SAT = select(*_timed.c["id", "course_id", "policy", "extra_minutes"]).where(
+    _IS_TIMED, exists().where(t.attempt.c.set_id == _timed.c.id, _UNFINISHED)
+)
+_MAY_HAVE_RUN_OUT = ATTEMPTS.where(
+    t.attempt.c.set_id == bindparam("set"),
+    _UNFINISHED,
+    (t.attempt.c.started_at <= bindparam("by")) | t.attempt.c.reopened_until.is_not(None),
+)
+_HANDED_IN = (
+    select(*t.attempt.c["set_id", "account_id"], t.problem_set.c.course_id)
+    .join(t.problem_set)
+    .where(t.attempt.c.awaits_marks)
 )
 _THEIRS = with_timing(
     select(t.problem_set.c.id).outerjoin(
@@ -132,6 +142,36 @@ def running_attempts(db: Database, account_id: int, now: datetime) -> list[Attem
     ]
 
 
+def being_marked(
+    connection: Connection, now: datetime, course_id: int | None = None
+) -> list[tuple[int, int]]:
+    """The set and account of each attempt that is. It reads none with time clearly left."""
+    found = []
+    for each in connection.execute(_BEING_SAT).all():
+        if course_id in (None, each.course_id):
+            policy = Policy.from_json(each.policy)
+            shortest = time_allowed(policy.minutes or 0, None, each.extra_minutes)
+            which = {"set": each.id, "by": now if policy.has_ended(now) else now - shortest}
+            rows = connection.execute(_MAY_HAVE_RUN_OUT, which)
+            found += [row for row in rows if timing_of(row).being_marked(now)]
+    found += [row for row in connection.execute(_HANDED_IN) if course_id in (None, row.course_id)]
+    return [(row.set_id, row.account_id) for row in found]
+
+
+def count_being_marked(db: Database, course_id: int, now: datetime) -> int:
+    with db.read() as connection:
+        return len(being_marked(connection, now, course_id))
+
+
+def check_all_marked(db: Database, course_id: int, now: datetime) -> None:
+    """So that no file of grades lacks answers that were handed in."""
+    if count := count_being_marked(db, course_id, now):
+        raise Refused(
+            f"The server is still marking {count:,} of the timed attempts that have ended, so "
+            "their scores are incomplete. Let it run for a minute or two, then export again."
+        )
+
+
 def may_be_timed(account_id: ColumnElement[int], besides: ColumnElement[int]) -> Exists:
     """False where no other attempt's clock can be running, which spares asking in full."""
     other = t.attempt.alias("other")
@@ -150,16 +190,20 @@ def sparing_attempts(
 ) -> Iterator[None]:
     """Refuses a change that stops a running clock at once, and so strands saved answers."""
 
+    unsettled = _UNFINISHED | t.attempt.c.awaits_marks
+
+    def has_time(timing: Timing) -> bool:
+        at = timing.finished_at or now  # drafts that were handed in are judged as of then
+        return timing.has_opened(at) and bool(timing.as_of(at).seconds_left(at))
+
     def running() -> set[int]:
-        rows = connection.execute(ATTEMPTS.where(which, t.attempt.c.finished_at.is_(None)))
-        timings = ((row.attempt_id, timing_of(row)) for row in rows)
-        return {id for id, each in timings if each.has_opened(now) and each.seconds_left(now)}
+        rows = connection.execute(ATTEMPTS.where(which, unsettled))
+        return {row.attempt_id for row in rows if has_time(timing_of(row))}
 
     before = running()
     yield
-    unfinished = select(t.attempt.c.id).where(t.attempt.c.finished_at.is_(None))
     if (stopped := before - running()) and connection.scalar(
-        unfinished.where(t.attempt.c.id.in_(stopped)).limit(1)
+        select(t.attempt.c.id).where(unsettled, t.attempt.c.id.in_(stopped)).limit(1)
     ):
         raise Refused(
             "That would stop the clock of a timed attempt that is under way, and could lose its "

@@ -2,20 +2,33 @@
 
 from flask import Blueprint, flash, jsonify, request
 
-from quizapp.course import attempts
+from quizapp.course import attempts, handing_in
 from quizapp.course.courses import Course, Role, course_as
-from quizapp.course.dealing import deal
-from quizapp.course.gradebook import report
+from quizapp.course.deadlines import Timing
+from quizapp.course.dealing import progress
+from quizapp.course.gradebook import SetReport, report
 from quizapp.course.sets import ProblemSet, get_set
 from quizapp.course.timings import timing_on
 from quizapp.course.variants import NotStarted, open_item
 from quizapp.web.context import Reply, db, go, now, page, showing_refusal, typed, viewer
+from quizapp.web.traffic import is_busy
 
 pages = Blueprint("attempts", __name__, url_prefix="/courses/<id:course_id>/sets/<id:set_id>")
 
 
 def student_page(course: Course, problem_set: ProblemSet) -> Reply:
-    return _page("sets/studying.html", course, problem_set)
+    timing = timing_on(db(), problem_set.id, viewer().id)
+    if timing.needs_start or not timing.has_opened(now()):
+        return _page(
+            "sets/start.html", course, problem_set, timing, report=_report(course, problem_set)
+        )
+
+    if not is_busy(request.environ) and handing_in.mark_if_ended(db(), timing, now()):
+        timing = timing_on(db(), problem_set.id, viewer().id)
+    problems = progress(db(), problem_set, viewer().id, now())
+    scored = timing.shows_verdicts(now()) and not timing.being_marked(now())
+    mine = _report(course, problem_set) if scored else None
+    return _page("sets/studying.html", course, problem_set, timing, problems=problems, report=mine)
 
 
 @pages.post("/start")
@@ -48,11 +61,15 @@ def clock(course_id: int, set_id: int) -> Reply:
 def finish(course_id: int, set_id: int) -> Reply:
     course, problem_set = _studied(course_id, set_id)
     if request.method == "POST":
-        attempts.finish(db(), viewer(), problem_set, now())
+        hand_in = handing_in.hand_in if is_busy(request.environ) else attempts.finish
+        hand_in(db(), viewer(), problem_set, now())
         flash("Your answers are handed in.")
     elif (timing := timing_on(db(), set_id, viewer().id)).may_finish(now()):
         empty = attempts.empty_boxes(db(), timing)
-        return _page("sets/finish.html", course, problem_set, empty=empty)
+        problems = progress(db(), problem_set, viewer().id, now())
+        return _page(
+            "sets/finish.html", course, problem_set, timing, problems=problems, empty=empty
+        )
     return go("sets.show", course_id=course_id, set_id=set_id)
 
 
@@ -61,23 +78,11 @@ def _studied(course_id: int, set_id: int) -> tuple[Course, ProblemSet]:
     return course, get_set(db(), course, set_id, drafts=False)
 
 
-def _page(template: str, course: Course, problem_set: ProblemSet, **more: object) -> Reply:
-    student = viewer().id
-    timing = timing_on(db(), problem_set.id, student)
-    inside = timing.has_opened(now()) and not timing.needs_start
-    if inside:
-        attempts.close_if_expired(db(), timing, now())
-        # Merely looking at a set starts no attempt, unless the list itself must be drawn.
-        if timing.attempt_id or problem_set.pools or problem_set.policy.shuffle:
-            deal(db(), problem_set, student, now())
-    (mine,) = report(db(), course, student, [problem_set], now()).sets
-    return page(
-        template if inside else "sets/start.html",
-        course=course,
-        set=problem_set,
-        timing=timing,
-        report=mine,
-        drafted=attempts.drafted_items(db(), timing, now()),
-        now=now(),
-        **more,
-    )
+def _report(course: Course, problem_set: ProblemSet) -> SetReport:
+    return report(db(), course, viewer().id, [problem_set], now()).on(problem_set.id)
+
+
+def _page(
+    template: str, course: Course, problem_set: ProblemSet, timing: Timing, **more: object
+) -> Reply:
+    return page(template, course=course, set=problem_set, timing=timing, now=now(), **more)

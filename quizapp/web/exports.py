@@ -12,6 +12,7 @@ from quizapp.course.refusals import NotFound, Refused
 from quizapp.course.roster import students
 from quizapp.course.sets import ProblemSet
 from quizapp.course.staff import Right, Staff, their_students
+from quizapp.course.timings import check_all_marked
 from quizapp.exchange import filling
 from quizapp.exchange.formats import GRADE_FORMATS, LMS_FORMATS
 from quizapp.exchange.grade_sheets import sheet_notes
@@ -47,6 +48,7 @@ def download(course_id: int) -> Reply:
     course, kind = member.course, request.args.get("format", "csv")
     stem = course.code or course.title
     if kind in TABLES:
+        check_all_marked(db(), course_id, now())
         pieces = submission_table(db(), course, their_students(db(), member), kind)
         return _attachment(pieces, f"{stem} {kind}.csv", "text/csv")
     if kind not in GRADE_FORMATS:
@@ -92,6 +94,7 @@ def fill(course_id: int) -> Reply:
 
 def _grades(member: Staff) -> tuple[Gradebook, Directory]:
     """The viewer's sections, though an identifier may be disputed from any other."""
+    check_all_marked(db(), member.course.id, now())
     book = gradebook(db(), member.course, now())
     return book.limited_to(member), Directory(students(db(), member.course))
 

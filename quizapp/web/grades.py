@@ -14,6 +14,7 @@ from quizapp.course.roster import Student
 from quizapp.course.sets import Item, ProblemSet, get_set, list_sets
 from quizapp.course.staff import Right, Staff, their_student
 from quizapp.course.submissions import answers_to
+from quizapp.course.timings import count_being_marked
 from quizapp.course.work import Work, work_in_course
 from quizapp.engine.solution import work_out
 from quizapp.web.context import Reply, db, go, now, page, showing_refusal, staff, typed
@@ -42,6 +43,7 @@ def book(course_id: int) -> Reply:
         section=section,
         number=number,
         last=last,
+        being_marked=count_being_marked(db(), course_id, now()),
         linked=bool(sources(db(), member.course)),
     )
 

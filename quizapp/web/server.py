@@ -25,11 +25,11 @@ from quizapp.course.database import Database
 from quizapp.course.site import Site
 from quizapp.errors import QuizappError
 from quizapp.web.log import log_settings, log_thread_fault, named
-from quizapp.web.turns import InTurn
+from quizapp.web.traffic import Traffic
 
-THREADS = 4  # in each worker, so that one wait for the disk or a password holds up nobody else
+THREADS = 256  # the most in each worker: `Traffic` runs a few, and passwords queue on the rest
 YOUNG_OBJECTS = 20_000  # between collections of garbage; at the default of 700, each page has one
-CLOSING_SECONDS = 5  # between each worker's looks for timed attempts that have run out
+CLOSING_SECONDS = 5  # between each worker's looks for timed attempts that have ended
 SENDING_SECONDS = 5  # between its looks for scores to send to an LMS
 
 Loader = Callable[[], WSGIApplication]  # called in each worker
@@ -121,19 +121,20 @@ def _load_site(site: Site, demo: bool) -> WSGIApplication:
 
     db = Database(site.url)
     app = create_app(db, site.secret, demo=demo)
-    threading.Thread(target=_keep_closing_attempts, args=(db,), daemon=True).start()
+    traffic = Traffic(app, in_turn=bool(db.file))
+    threading.Thread(target=_keep_closing_attempts, args=(db, traffic), daemon=True).start()
     threading.Thread(target=_keep_sending_scores, args=(db,), daemon=True).start()
-    return InTurn(app) if db.file else app
+    return traffic
 
 
-def _keep_closing_attempts(db: Database) -> None:
-    from quizapp.course.attempts import close_expired
+def _keep_closing_attempts(db: Database, traffic: Traffic) -> None:
+    from quizapp.course.handing_in import mark_all_ended
 
     while True:
         time.sleep(CLOSING_SECONDS)
         try:
             # A little behind the clock, so that answers sent at the last moment land first.
-            close_expired(db, datetime.now(UTC) - timedelta(seconds=2))
+            mark_all_ended(db, datetime.now(UTC) - timedelta(seconds=2), traffic.give_way)
         except SQLAlchemyError as error:  # nothing is lost by waiting for the next round
             logging.getLogger(__name__).error(
                 "Timed attempts could not be closed: %s", named(error)

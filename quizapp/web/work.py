@@ -2,7 +2,7 @@
 
 from flask import Blueprint, jsonify, redirect, request, url_for
 
-from quizapp.course import attempts, hints, variants
+from quizapp.course import handing_in, hints, variants
 from quizapp.course.refusals import Refused
 from quizapp.course.submissions import Outcome, Receipt, answers_to, save, submit
 from quizapp.course.work import Closed, Work, open_solution, own_work
@@ -17,7 +17,7 @@ pages = Blueprint("work", __name__, url_prefix="/variants/<id:variant_id>")
 @pages.get("")
 def show(variant_id: int) -> Reply:
     work = _visible(variant_id)
-    if work.assignment and attempts.close_if_expired(db(), work.assignment.timing, now()):
+    if work.assignment and handing_in.mark_if_ended(db(), work.assignment.timing, now()):
         work = _visible(variant_id)
     # An autosave can land just after the try that it was a draft of.
     if work.draft and not (work.tries and work.tries[-1].answers == work.draft.answers):

@@ -4,7 +4,7 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import insert, update
 
-from quizapp.course import attempts, extensions, roster, sets, tables
+from quizapp.course import attempts, extensions, handing_in, roster, sets, tables
 from quizapp.course.dealing import deal
 from quizapp.course.policy import Reveal
 from quizapp.course.refusals import NotFound, Refused
@@ -64,7 +64,7 @@ def test_student_with_extra_time_is_on_time_after_the_set_closes(room):
     ada = roster.get_student(room.db, room.course, room.student.id)
     extensions.accommodate(room.db, room.staff(), [ada], 150, NOW)
     begin(room, minutes=40, due_at=at(45))
-    attempts.close_expired(room.db, at(57))
+    handing_in.mark_all_ended(room.db, at(57))
     assert room.submit(right(room.open()), at=at(58)).work.earned == 6
 
 
@@ -72,7 +72,7 @@ def test_only_answers_within_the_time_limit_count(room):
     begin(room)
     room.submit({"w": right(room.open())["w"]}, at=at(10))
     assert room.submit(right(room.open()), at=at(35)).outcome is Outcome.CLOSED
-    attempts.close_expired(room.db, at(36))
+    handing_in.mark_all_ended(room.db, at(36))
     assert (room.open().earned, len(room.open().tries)) == (2, 1)
 
 
@@ -80,10 +80,10 @@ def test_drafts_are_graded_once_at_expiry_with_nobodys_help(room):
     begin(room)
     type_in(room, {**right(room.open()), "p": "0.0.1", "reject": ""}, at(5))
     type_in(room, right(room.open(1)), at(30), index=1)
-    attempts.close_expired(room.db, at(30))
+    handing_in.mark_all_ended(room.db, at(30))
     assert room.count(tables.submission) == 0
 
-    race(lambda _: attempts.close_expired(room.db, at(31)), 4)
+    race(lambda _: handing_in.mark_all_ended(room.db, at(31)), 4)
     assert [room.open(index).earned for index in (0, 1)] == [2, 10]
     assert room.open().tries[0].marking.steps["p"].verdict == "blank"
     assert room.count(tables.submission) == 2
@@ -99,9 +99,9 @@ def test_answers_after_the_limit_do_not_overwrite_a_draft_saved_in_time(room):
 
 def test_save_that_arrived_in_time_counts_even_if_closing_overtook_it(room):
     begin(room)
-    attempts.close_expired(room.db, at(31))
+    handing_in.mark_all_ended(room.db, at(31))
     type_in(room, right(room.open()), at(30))
-    attempts.close_expired(room.db, at(32))
+    handing_in.mark_all_ended(room.db, at(32))
     assert room.open().earned == 6
 
 
@@ -118,7 +118,7 @@ def test_draft_taken_at_closing_never_lowers_a_mark_that_was_shown(room):
     begin(room)
     room.submit({"w": right(room.open())["w"]})
     type_in(room, wrong(), at(5))
-    attempts.close_expired(room.db, at(31))
+    handing_in.mark_all_ended(room.db, at(31))
     assert (room.open().earned, len(room.open().tries)) == (2, 2)
 
 
@@ -126,7 +126,7 @@ def test_slow_save_does_not_replace_an_exam_answer_submitted_after_it(room):
     begin(room, verdicts=Reveal.AFTER_DUE)
     room.submit(right(room.open()), at=at(6))
     type_in(room, wrong(), at(5))
-    attempts.close_expired(room.db, at(31))
+    handing_in.mark_all_ended(room.db, at(31))
     assert room.open().earned == 6
 
 
@@ -142,14 +142,14 @@ def test_draft_needs_a_try_left(room):
     begin(room, tries=1)
     room.submit(wrong())
     type_in(room, right(room.open()), at(5))
-    attempts.close_expired(room.db, at(31))
+    handing_in.mark_all_ended(room.db, at(31))
     assert room.open().earned == 0
 
 
 def test_untimed_sets_draft_is_never_graded(room):
     room.edit(verdicts=Reveal.WHEN_FINISHED)
     room.submit({**right(room.open()), "p": "what"})
-    attempts.close_expired(room.db, LATE)
+    handing_in.mark_all_ended(room.db, LATE)
     attempts.finish(room.db, room.student, room.set, NOW)
     assert room.count(tables.submission) == 0
 
@@ -169,10 +169,10 @@ def test_finishing_counts_drafts_and_only_reopening_undoes_it(room):
 
 def test_added_time_resumes_an_attempt_that_had_run_out(room):
     begin(room)
-    attempts.close_expired(room.db, at(31))
+    handing_in.mark_all_ended(room.db, at(31))
     extensions.add_time(room.db, room.staff(), room.set, 10, at(32))
     assert type_in(room, right(room.open()), at(35)).outcome is Outcome.SAVED
-    attempts.close_expired(room.db, at(41))
+    handing_in.mark_all_ended(room.db, at(41))
     assert room.open().earned == 6
 
 

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 import pytest
 
-from quizapp.course import attempts, extensions, regrade, roster, sets
+from quizapp.course import attempts, extensions, handing_in, regrade, roster, sets
 from quizapp.course.policy import Reveal
 from quizapp.course.refusals import Refused
 from quizapp.course.submissions import save
@@ -44,7 +44,7 @@ def test_no_edit_strands_the_saved_answers_of_a_running_attempt(room, change):
     with pytest.raises(Refused, match="under way"):
         room.edit(**change)
     room.edit(minutes=21)
-    attempts.close_expired(room.db, LATE)
+    handing_in.mark_all_ended(room.db, LATE)
     assert room.open().earned == 6
 
 
@@ -78,7 +78,7 @@ def test_answers_saved_in_time_count_though_the_problem_was_out_at_closing(room)
     save(room.db, room.student, room.open().id, right(room.open()), NOW)
     both = {item.problem: item.points for item in room.set.items}
     room.edit({"t-test": Decimal(10)})
-    attempts.close_expired(room.db, LATE)
+    handing_in.mark_all_ended(room.db, LATE)
     room.edit(both)
     assert room.open().earned == 6
 
@@ -89,7 +89,7 @@ def test_submitting_yes_and_saving_no_is_not_a_free_mark_in_an_exam(room, saved_
     saved = right(room.open()) if saved_is_right else flipped(right(room.open()))
     room.submit(flipped(saved))
     save(room.db, room.student, room.open().id, saved, NOW)
-    attempts.close_expired(room.db, LATE)
+    handing_in.mark_all_ended(room.db, LATE)
     assert room.open().earned == points
 
 

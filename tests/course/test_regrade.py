@@ -3,7 +3,7 @@ from decimal import Decimal
 import pytest
 from sqlalchemy import select
 
-from quizapp.course import attempts, library, regrade, sets, tables
+from quizapp.course import attempts, handing_in, library, regrade, sets, tables
 from quizapp.course.overrides import override
 from quizapp.course.policy import Reveal
 from quizapp.course.refusals import Refused
@@ -97,7 +97,7 @@ def test_exam_answers_are_replayed_as_they_were_taken(room):
     for typed in (flipped(answers), answers):  # no second guess, with no verdict seen
         room.submit(typed)
     save(room.db, room.student, room.open().id, {**answers, "w": "about two"}, NOW)
-    attempts.close_expired(room.db, LATE)
+    handing_in.mark_all_ended(room.db, LATE)
     assert room.count(tables.submission) == 3
 
     room.edit(verdicts=Reveal.AT_ONCE)

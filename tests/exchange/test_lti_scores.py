@@ -8,7 +8,7 @@ import pytest
 import requests
 from sqlalchemy import Engine, delete, event, select, update
 
-from quizapp.course import attempts, extensions, overrides, places, sets, tables
+from quizapp.course import attempts, extensions, handing_in, overrides, places, sets, tables
 from quizapp.course.lms import contexts, deliveries, outbox, platforms
 from quizapp.course.lms.outbox import State
 from quizapp.course.policy import Reveal
@@ -126,8 +126,19 @@ def test_finishing_releases_a_score_and_drafts_are_counted(campus, room):
     assert campus.sent() is None
     attempts.finish(room.db, room.student, room.set, NOW)
     assert (campus.sent(), campus.lms.grade("Bo")) == (WALD_SHARE, None)
-    attempts.close_expired(room.db, NOW + timedelta(minutes=31))
+    handing_in.mark_all_ended(room.db, NOW + timedelta(minutes=31))
     assert campus.sent("Bo", minutes=31) == WALD_SHARE
+
+
+def test_no_score_is_sent_until_the_drafts_handed_in_are_marked(campus, room):
+    room.edit(verdicts=Reveal.WHEN_FINISHED, minutes=30)
+    attempts.start(room.db, room.student, room.set, "", NOW)
+    solve(room)
+    save(room.db, room.student, room.open(1).id, right(room.open(1)), NOW)
+    handing_in.hand_in(room.db, room.student, room.set, NOW)
+    assert campus.sent() is None
+    handing_in.mark_all_ended(room.db, NOW)
+    assert campus.sent() == 1
 
 
 def test_a_queued_score_is_held_back_if_it_is_hidden_or_its_student_leaves(campus, room):

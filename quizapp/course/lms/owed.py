@@ -80,7 +80,7 @@ def owed(connection: Connection, link_id: int, now: datetime) -> dict[str, Owed]
             continue
         if timing.attempt_id is None and whole.get(seat.account_id) == Kind.OVERRIDE:
             timing = replace(timing, finished_at=now)  # done on paper, as on their own page
-        hidden = not (seat.published and timing.shows_verdicts(now))
+        hidden = timing.being_marked(now) or not (seat.published and timing.shows_verdicts(now))
         result[seat.sub] = Owed(
             int(earned * 100),
             int(points * 100),

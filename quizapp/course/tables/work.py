@@ -24,12 +24,16 @@ attempt = Table(
     Column("started_at", Instant, nullable=False),
     Column("finished_at", Instant),
     Column("timed_out", Boolean, nullable=False, default=False),  # so more time resumes it
+    # Handed in, with drafts that may be yet to mark.
+    Column("awaits_marks", Boolean, nullable=False, server_default=false()),
     Column("reopened_until", Instant),
     Column("paper_number", Integer),  # of the paper whose answers staff typed in
     UniqueConstraint("set_id", "account_id"),
     Index(None, "account_id"),
     # Each view of a problem asks whether another attempt is running, and reads only this to know.
     Index(None, "account_id", "finished_at", "timed_out", "set_id"),
+    Index(None, "awaits_marks"),
+    Index(None, "set_id", "finished_at", "started_at"),  # finds the clocks that may have run out
 )
 
 code_guess = Table(

@@ -10,7 +10,7 @@ from quizapp.engine import answers, prose
 from quizapp.engine.answers import Answer
 from quizapp.engine.effort import limited
 from quizapp.engine.marking.decisions import mark_decision
-from quizapp.engine.marking.formulas import mark_formula
+from quizapp.engine.marking.formulas import curve_of, mark_formula
 from quizapp.engine.marking.numbers import mark_number
 from quizapp.engine.marking.options import mark_choice
 from quizapp.engine.marking.script import Script
@@ -37,9 +37,7 @@ def mark(variant: Variant, typed: Mapping[str, str]) -> Marking:
         try:
             _mark_step(script, step, typed.get(step.name, ""))
         except Unreadable as error:
-            script.marks[step.name] = Mark(
-                Verdict.UNREADABLE, 0.0, None, str(error), "", step.weight
-            )
+            script.marks[step.name] = _unreadable(step, error)
 
     marking = Marking(script.marks)
     verdicts = {name: mark.verdict for name, mark in script.marks.items()}
@@ -47,6 +45,24 @@ def mark(variant: Variant, typed: Mapping[str, str]) -> Marking:
     if Verdict.CORRECT not in verdicts.values() and first_error in script.unexplained:
         return replace(marking, capped=marking.score > CAP)
     return marking
+
+
+@limited("read these answers")
+def unreadable_in(variant: Variant, typed: Mapping[str, str]) -> dict[str, Mark]:
+    """The marks that `mark` would give to what it cannot read, without marking the rest."""
+    marks = {}
+    for step in variant.problem.asked:
+        try:
+            answer = _read(variant, step, typed.get(step.name, ""))
+            if answer and answer.formula:
+                curve_of(variant.problem, answer)
+        except Unreadable as error:
+            marks[step.name] = _unreadable(step, error)
+    return marks
+
+
+def _unreadable(step: Step, error: Unreadable) -> Mark:
+    return Mark(Verdict.UNREADABLE, 0.0, None, str(error), "", step.weight)
 
 
 def _mark_step(script: Script, step: Step, text: str) -> None:

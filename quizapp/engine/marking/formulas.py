@@ -1,22 +1,29 @@
 """Marks a formula answer by its values, so that any equivalent form passes."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from quizapp.engine import algebra
 from quizapp.engine.answers import Answer
 from quizapp.engine.marking.script import Script
-from quizapp.engine.problem import Kind, Step
+from quizapp.engine.problem import Kind, Problem, Step
 from quizapp.engine.typed import Unreadable
 
 
-def mark_formula(script: Script, step: Step, answer: Answer) -> None:
+def curve_of(problem: Problem, answer: Answer) -> NDArray[np.float64]:
     assert answer.formula
-    problem, key = script.variant.problem, script.variant.values
     typed = algebra.curve(answer.formula, problem.points)
     if not np.isfinite(typed).any():
         raise Unreadable(
             "This formula has no value. Look for a division by zero or a bad logarithm."
         )
+    return typed
+
+
+def mark_formula(script: Script, step: Step, answer: Answer) -> None:
+    assert answer.formula
+    problem, key = script.variant.problem, script.variant.values
+    typed = curve_of(problem, answer)
 
     own = dict(key)
     for name, each in problem.steps.items():

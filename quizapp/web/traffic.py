@@ -1,0 +1,55 @@
+"""Admits a worker's requests a few at a time, and tells work that can wait when to.
+
+A request with a password spends its time queueing to be hashed. It takes none of the places, so a
+class that signs in at once holds up nobody who is already working.
+"""
+
+import re
+import time
+from collections import deque
+from collections.abc import Iterable
+from queue import SimpleQueue
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
+
+from quizapp.web.turns import InTurn
+
+AT_ONCE = 4  # so that one wait for the disk or the database holds up nobody else
+BUSY_PER_SECOND = 20  # requests to one worker
+LULL_SECONDS = 0.003  # with no request, after which a job may take its next step
+LONGEST_WAIT_SECONDS = 0.02  # for a lull, so that a job advances under any load
+
+_WITH_PASSWORD = re.compile(r"/(sign-in|join/[^/]+|welcome/[^/]+)$")
+_BUSY = "quizapp.busy"
+
+
+def is_busy(environ: WSGIEnvironment) -> bool:
+    """Whether this request had better leave to a job what a job can do."""
+    return bool(environ.get(_BUSY))
+
+
+class Traffic:
+    def __init__(self, app: WSGIApplication, *, in_turn: bool) -> None:
+        self._app, self._admitted = app, InTurn(app) if in_turn else app
+        self._places: SimpleQueue[None] = SimpleQueue()
+        for _ in range(AT_ONCE):
+            self._places.put(None)
+        self._ended = deque([-1.0] * BUSY_PER_SECOND, maxlen=BUSY_PER_SECOND)  # when, oldest first
+
+    def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        if environ["REQUEST_METHOD"] == "POST" and _WITH_PASSWORD.search(environ["PATH_INFO"]):
+            return self._app(environ, start_response)
+        self._places.get()
+        try:
+            environ[_BUSY] = time.monotonic() - self._ended[0] < 1
+            return self._admitted(environ, start_response)
+        finally:
+            self._ended.append(time.monotonic())
+            self._places.put(None)
+
+    def give_way(self) -> None:
+        """Returns in a lull between requests, or after a short wait for one."""
+        deadline = time.monotonic() + LONGEST_WAIT_SECONDS
+        while (now := time.monotonic()) < deadline:
+            if self._places.qsize() == AT_ONCE and now - self._ended[-1] >= LULL_SECONDS:
+                return
+            time.sleep(LULL_SECONDS)
