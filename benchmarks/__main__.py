@@ -6,11 +6,11 @@ import sys
 from dataclasses import asdict
 from pathlib import Path
 
-from benchmarks import engine, labs, pages, paper, questions, scores, term
+from benchmarks import backup, engine, labs, pages, paper, questions, scores, term
 from quizapp.engine import bank
 
 os.environ.pop("QUIZAPP_DATABASE_URL", None)  # never load a real site's database
-PARTS = ("engine", "pages", "term", "labs", "questions", "scores", "paper")
+PARTS = ("engine", "pages", "term", "labs", "questions", "scores", "paper", "backup")
 parts = sys.argv[1:] or PARTS
 if unknown := set(parts) - set(PARTS):
     sys.exit(f"the benchmarks are {', '.join(PARTS)}; not {', '.join(unknown)}")
@@ -31,4 +31,6 @@ if "scores" in parts:
     results["scores"] = scores.run()
 if "paper" in parts:
     results["paper"] = paper.run()
+if "backup" in parts:
+    results["backup"] = backup.run()
 Path(__file__).with_name("results.json").write_text(json.dumps(results, indent=2) + "\n")

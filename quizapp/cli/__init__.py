@@ -7,13 +7,14 @@ import sys
 
 import click
 
-from quizapp.cli import grades, pack, people, problems, site
+from quizapp.cli import backups, grades, pack, people, problems, site
 from quizapp.errors import QuizappError
 
 
 @click.group(
     commands=[
         *site.COMMANDS,
+        *backups.COMMANDS,
         *grades.COMMANDS,
         *people.COMMANDS,
         *problems.COMMANDS,

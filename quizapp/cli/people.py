@@ -57,4 +57,60 @@ def reset_password(username: str | None, folder: Path) -> None:
         click.echo("If the site is served at another address, put that before /welcome.")
 
 
-COMMANDS = [roster, reset_password]
+@click.command("export-student")
+@click.argument("student")
+@data_folder
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(path_type=Path, readable=False, allow_dash=True),
+    default="-",
+    metavar="FILE",
+    help="Write to FILE, not to standard output.",
+)
+def export_student(student: str, folder: Path, output: Path) -> None:
+    """Export all that the site holds about STUDENT, as JSON.
+
+    STUDENT is a username, or a student ID or email on a roster.
+    """
+    from quizapp.course.files import private_file
+    from quizapp.course.personal.export import exported
+    from quizapp.course.personal.finding import student_named
+    from quizapp.course.site import existing_database
+
+    db = existing_database(folder.expanduser(), database_url())
+    with closing(db), db.explaining_failure():
+        document = exported(db, student_named(db, student), datetime.now(UTC))
+    if str(output) == "-":
+        return click.echo(document)
+    with private_file(output.expanduser()) as file:
+        file.write(document)
+
+
+@click.command("erase-student")
+@click.argument("student")
+@data_folder
+@click.option("--confirm", metavar="USERNAME", help="Confirm here, in place of being asked.")
+def erase_student(student: str, folder: Path, confirm: str | None) -> None:
+    """Erase STUDENT's account and all their work, in every course. This cannot be undone.
+
+    STUDENT is a username, or a student ID or email on a roster.
+    """
+    from quizapp.course.personal.erasure import confirmation, erase
+    from quizapp.course.personal.export import count_submissions
+    from quizapp.course.personal.finding import places_of, student_named
+    from quizapp.course.site import existing_database
+
+    db = existing_database(folder.expanduser(), database_url())
+    with closing(db), db.explaining_failure():
+        account = student_named(db, student)
+        if confirm is None:
+            courses = "; ".join(place.course for place in places_of(db, account)) or "none"
+            click.echo(f"This erases {account.name} for good, with all their work and grades.")
+            click.echo(f"Courses: {courses}\nSubmissions: {count_submissions(db, account):,}")
+            confirm = click.prompt(f"To confirm, type {confirmation(account)}")
+        erase(db, account, confirm, datetime.now(UTC), by=None)
+    click.echo(f"Erased {account.name}. Backups made before now still hold their data.")
+
+
+COMMANDS = [roster, reset_password, export_student, erase_student]

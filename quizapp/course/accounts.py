@@ -83,6 +83,7 @@ class Newcomer:
 
 
 ACCOUNTS = select(*t.account.c["id", "username", "name", "rank"])
+IS_PLACEHOLDER = t.account.c.username.startswith(_PLACEHOLDER)
 _LOCK = (
     select(t.account.c.id)
     .where(t.account.c.id.in_(bindparam("accounts", expanding=True)))
@@ -140,11 +141,14 @@ def add_identity(connection: Connection, account_id: int, identity: Identity) ->
         raise Refused(f"{identity.label} is connected to another account here.") from None
 
 
+def placeholder_username() -> str:
+    return _PLACEHOLDER + secrets.token_hex(16)
+
+
 def add_placeholders(connection: Connection, names: Sequence[str], now: datetime) -> list[int]:
     """Accounts that nobody can sign in to. Returns their ids, in order."""
     rows = [
-        {"name": name, "username": _PLACEHOLDER + secrets.token_hex(16), "rank": Rank.STUDENT}
-        for name in names
+        {"name": name, "username": placeholder_username(), "rank": Rank.STUDENT} for name in names
     ]
     adding = insert(t.account).values(created_at=now).returning(*t.account.c["username", "id"])
     ids = {row.username: row.id for row in connection.execute(adding, rows)}
@@ -215,7 +219,7 @@ def account_named(db: Database, username: str | None) -> Account:
 def search_accounts(db: Database, words: str) -> list[Account]:
     """Those whose name or username holds `words`; with no words, those who can teach."""
     wanted = alphabetical(words.strip()[:200])
-    people = ACCOUNTS.where(~t.account.c.username.startswith(_PLACEHOLDER))
+    people = ACCOUNTS.where(~IS_PLACEHOLDER)
     query = people if wanted else people.where(t.account.c.rank != Rank.STUDENT)
     with db.read() as connection:
         everyone = [account_from(row) for row in connection.execute(query)]

@@ -1,12 +1,13 @@
-"""The administrator's page: inviting instructors and helping people back in."""
+"""The administrator's page: inviting instructors, helping people back in, and students' data."""
 
-from flask import Blueprint, flash, request, url_for
+from flask import Blueprint, Response, flash, request, url_for
 
 from quizapp.course import links, recovery, sign_ins
 from quizapp.course.accounts import get_account, search_accounts
+from quizapp.course.personal import erasure, export, finding
 from quizapp.course.refusals import NotFound, Refused
 from quizapp.web import framing, guard, outbox
-from quizapp.web.context import Reply, db, go, now, page, viewer
+from quizapp.web.context import Reply, db, go, now, page, showing_refusal, typed, viewer
 
 pages = Blueprint("admin", __name__, url_prefix="/admin")
 
@@ -26,7 +27,14 @@ def require_administrator() -> None:
 def people() -> Reply:
     words = request.args.get("q", "")[:200]
     found = search_accounts(db(), words)
-    return page("accounts/admin.html", words=words, people=found[:MAX_LISTED], found=len(found))
+    waiting = finding.waiting_places(db(), words)
+    return page(
+        "accounts/admin.html",
+        words=words,
+        people=found[:MAX_LISTED],
+        waiting=waiting[:MAX_LISTED],
+        more=max(len(found), len(waiting)) > MAX_LISTED,
+    )
 
 
 @pages.post("/invitations")
@@ -61,3 +69,28 @@ def revoke(account_id: int) -> Reply:
     sign_ins.sign_out_everywhere(db(), account)
     flash(f"{account.name} is signed out on every device.")
     return go(".people")
+
+
+@pages.route("/accounts/<id:account_id>/data", methods=["GET", "POST"])
+def student_data(account_id: int) -> Reply:
+    account = finding.student_with_id(db(), account_id)
+    if request.method == "POST":
+        with showing_refusal():
+            erasure.erase(db(), account, typed("confirm"), now(), by=viewer())
+            flash(f"{account.name} has been erased. Earlier backups still hold their data.")
+            return go(".people")
+    return page(
+        "accounts/student_data.html",
+        student=account,
+        courses=finding.places_of(db(), account),
+        submissions=export.count_submissions(db(), account),
+        confirmation=erasure.confirmation(account),
+    )
+
+
+@pages.get("/accounts/<id:account_id>/data.json")
+def download_data(account_id: int) -> Reply:
+    account = finding.student_with_id(db(), account_id)
+    response = Response(export.exported(db(), account, now()), mimetype="application/json")
+    response.headers.set("Content-Disposition", "attachment", filename=f"student-{account.id}.json")
+    return response

@@ -13,6 +13,8 @@ ALLOWED = {
     "POST admin.invite": ADMINISTRATOR,
     "POST admin.offer_reset": ADMINISTRATOR,
     "POST admin.revoke": ADMINISTRATOR,
+    "GET POST admin.student_data": ADMINISTRATOR,
+    "GET admin.download_data": ADMINISTRATOR,
     "GET audit.log": ADJUSTERS,
     "GET roster.students": MARKERS,
     "GET POST roster.edit": TEACHER,
