@@ -15,6 +15,7 @@ from quizapp.course import (
     editing,
     extensions,
     flags,
+    handing_in,
     invitations,
     links,
     overrides,
@@ -158,7 +159,7 @@ class LivedIn(Classroom):
             for item, how in zip(exam.items, (honest, mistaken), strict=True):
                 self.answer(student, open_item(self.db, student, exam, item, NOW), how, send=save)
         attempts.finish(self.db, self.bo, exam, NOW)
-        attempts.close_expired(self.db, NOW + HOUR)
+        handing_in.mark_all_ended(self.db, NOW + HOUR)
         overrides.excuse(self.db, self.staff(), self.seat(self.student), exam, "Ill", NOW)
         resit = self.assign("Resit", policy, {"z-test": 8}, self.tests)
         with suppress(Refused):
