@@ -170,6 +170,7 @@ def _exports(teacher: Visitor, folder: Path) -> Iterator[Job]:
 
 def _commands(folder: Path) -> Iterator[Job]:
     data, beside = ("--data", str(folder)), folder.parent
+    backup, restored = str(beside / "site.backup"), ("--data", str(beside / "restored"))
     for arguments in (
         ["--help"],
         ["problems"],
@@ -178,6 +179,10 @@ def _commands(folder: Path) -> Iterator[Job]:
         ["check", "t-test"],
         ["pack", "t-test", "-o", str(beside / "questions.xml")],
         ["reset-password", "simulated0", *data],
+        ["backup", backup, *data],
+        ["restore", backup, *restored],
+        ["export-student", "simulated0", *data],
+        ["erase-student", "simulated0", "--confirm", "simulated0", *restored],
     ):
         yield Job(f"command {arguments[0]}", partial(_command, *arguments))
 

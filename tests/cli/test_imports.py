@@ -21,6 +21,10 @@ WITHOUT = [
     ["roster", ROSTER],
     *(["grades", "stat 201", "--format", kind, *DATA] for kind in ("csv", "xlsx", "steps")),
     ["reset-password", "ada", *DATA],
+    ["backup", "site.backup", *DATA],
+    ["restore", "site.backup", "--data", "restored"],
+    ["export-student", "ada", *DATA],
+    ["erase-student", "ada", "--confirm", "ada", *DATA],
 ]
 
 
