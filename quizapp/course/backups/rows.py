@@ -75,8 +75,8 @@ def load(
     tables = tables_at(version)
     schema.migrate(connection, version)
     with _filling(connection, list(tables.values())):
-        for table in tables.values():
-            connection.execute(delete(table))  # whatever a migration puts in, the backup has too
+        for each in tables.values():
+            connection.execute(delete(each))  # whatever a migration puts in, the backup has too
         for heading, rows in batches:
             table = tables.get(heading.table)
             if table is None or set(heading.columns) != set(table.c.keys()):
