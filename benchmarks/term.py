@@ -245,7 +245,9 @@ def _hidden_fields(html: bytes) -> dict[str, str]:
 def _command(*arguments: str) -> None:
     quiet = subprocess.DEVNULL
     command = [sys.executable, "-m", "quizapp", *arguments]
-    subprocess.run(command, check=True, stdin=quiet, stdout=quiet, stderr=quiet)
+    ended = subprocess.run(command, stdin=quiet, stdout=quiet, stderr=subprocess.PIPE)
+    if ended.returncode:
+        raise RuntimeError(f"{arguments[0]} failed: {ended.stderr.decode()}")
 
 
 def _count(db: Database, table: Table) -> int:

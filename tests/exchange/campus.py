@@ -39,6 +39,10 @@ class Campus:
         self.send(**later)
         return self.lms.grade(sub, item)
 
+    def tally(self):
+        listed = deliveries.overview(self.db, self.room.staff()).assignments
+        return next(tally for each, tally in listed if each.id == self.link_id)
+
     def deliveries(self):
         staff = self.room.staff()
         found = deliveries.assignment(self.db, staff, self.link_id)

@@ -112,6 +112,7 @@ def test_a_hidden_score_waits_for_its_students_own_release(campus, room):
     solve(room, student=bo)
     campus.send(days=7)
     assert campus.lms.calls == 0 and campus.deliveries()["Ada"].state is State.HIDDEN
+    assert campus.tally() == deliveries.Tally(sent=0, waiting=0, failed=0, hidden=2)
     assert (campus.sent(seconds=1), campus.lms.grade("Bo")) == (WALD_SHARE, None)
     assert campus.sent("Bo", days=1) == WALD_SHARE
 
@@ -215,6 +216,7 @@ def test_an_outage_is_waited_out_and_only_the_newest_score_is_sent(campus, room)
     campus.lms.faults = [503, 429]
     campus.send()
     assert "503" in campus.deliveries()["Ada"].why
+    assert campus.tally() == deliveries.Tally(sent=0, waiting=0, failed=1, hidden=0)
     override(campus, "8")
     campus.send(seconds=29)
     assert campus.lms.calls == 1
