@@ -6,7 +6,7 @@ from datetime import datetime
 from decimal import Decimal
 from enum import StrEnum, auto
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, bindparam, select
 
 from quizapp.course import tables as t
 from quizapp.course.courses import Course
@@ -48,27 +48,30 @@ def scaled(hundredths: int, out_of: int, on_offer: int) -> Decimal:
     return as_points((2 * hundredths * on_offer + out_of) // (2 * out_of))
 
 
+_HISTORY = (
+    select(
+        *t.adjustment.c["account_id", "set_id", "item_id", "kind", "hundredths", "out_of"],
+        t.adjustment.c.reason,
+        t.account.c.name.label("by"),
+        t.adjustment.c.at,
+        t.revision.c.title.label("item_title"),
+    )
+    .select_from(t.adjustment)
+    .join(t.problem_set, t.problem_set.c.id == t.adjustment.c.set_id)
+    .join(t.account, t.account.c.id == t.adjustment.c.by_id)
+    .outerjoin(t.item, t.item.c.id == t.adjustment.c.item_id)
+    .outerjoin(t.revision, t.revision.c.id == t.item.c.revision_id)
+    .where(t.problem_set.c.course_id == bindparam("course"))
+    .order_by(t.adjustment.c.id)
+)
+_THEIR_HISTORY = _HISTORY.where(t.adjustment.c.account_id == bindparam("account"))
+
+
 def history(connection: Connection, course: Course, account_id: int | None) -> list[Adjustment]:
     """One student's, or everybody's, oldest first."""
-    query = (
-        select(
-            *t.adjustment.c["account_id", "set_id", "item_id", "kind", "hundredths", "out_of"],
-            t.adjustment.c.reason,
-            t.account.c.name.label("by"),
-            t.adjustment.c.at,
-            t.revision.c.title.label("item_title"),
-        )
-        .select_from(t.adjustment)
-        .join(t.problem_set, t.problem_set.c.id == t.adjustment.c.set_id)
-        .join(t.account, t.account.c.id == t.adjustment.c.by_id)
-        .outerjoin(t.item, t.item.c.id == t.adjustment.c.item_id)
-        .outerjoin(t.revision, t.revision.c.id == t.item.c.revision_id)
-        .where(t.problem_set.c.course_id == course.id)
-        .order_by(t.adjustment.c.id)
-    )
-    if account_id is not None:
-        query = query.where(t.adjustment.c.account_id == account_id)
-    return [Adjustment(**row._asdict()) for row in connection.execute(query)]
+    query = _HISTORY if account_id is None else _THEIR_HISTORY
+    rows = connection.execute(query, {"course": course.id, "account": account_id})
+    return [Adjustment(**row._asdict()) for row in rows]
 
 
 def in_force(adjustments: Iterable[Adjustment]) -> dict[Place, Adjustment]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
 
-from sqlalchemy import delete, insert, select, update
+from sqlalchemy import bindparam, delete, insert, select, update
 
 from quizapp.course import audit
 from quizapp.course import tables as t
@@ -32,11 +32,13 @@ class Category:
         return f"“{self.name}” (weight {self.weight}, lowest {self.drop_lowest} dropped)"
 
 
+_OF_COURSE = select(t.category).filter_by(course_id=bindparam("course")).order_by(t.category.c.id)
+
+
 def list_categories(db: Database, course: Course) -> list[Category]:
     """In order of making."""
-    query = select(t.category).filter_by(course_id=course.id).order_by(t.category.c.id)
     with db.read() as connection:
-        rows = connection.execute(query).all()
+        rows = connection.execute(_OF_COURSE, {"course": course.id}).all()
     return [Category(row.id, row.name, as_points(row.weight), row.drop_lowest) for row in rows]
 
 

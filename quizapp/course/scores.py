@@ -64,14 +64,13 @@ def scores(
     connection: Connection, course: Course, scheme: Scheme, account_id: int | None = None
 ) -> Mapping[int, Scores]:
     """By the account's id: one student's, or everybody's. Any id may be looked up."""
+    first, last = min(scheme.points, default=0), max(scheme.points, default=0)
+    which = {"course": course.id, "account": account_id, "first": first, "last": last}
 
     def rows(query: Select[*tuple[Any, ...]]) -> Iterable[Row[*tuple[Any, ...]]]:
-        span = min(scheme.points, default=0), max(scheme.points, default=0)
-        query = query.where(query.selected_columns.set_id.between(*span))  # for one set's page
-        if account_id is not None:
-            query = query.where(query.selected_columns.account_id == account_id)
+        result = connection.execute(_narrowed(query, to_one=account_id is not None), which)
         # Holding a large class's rows all at once sets off a full garbage collection.
-        return chain.from_iterable(connection.execute(query, {"course": course.id}).partitions(200))
+        return chain.from_iterable(result.partitions(200))
 
     found: dict[int, Scores] = defaultdict(lambda: Scores(dict.fromkeys(scheme.points)))
     points = cache(as_points)
@@ -95,6 +94,14 @@ def scores(
                 found[account].earned[set_id] = adjustment.scaled_to(scheme.points[set_id])
                 found[account].overridden.add(set_id)
     return found
+
+
+@cache
+def _narrowed(query: Select[*tuple[Any, ...]], *, to_one: bool) -> Select[*tuple[Any, ...]]:
+    """To a span of sets, for the sake of one set's page, and perhaps to one student."""
+    columns = query.selected_columns
+    query = query.where(columns.set_id.between(bindparam("first"), bindparam("last")))
+    return query.where(columns.account_id == bindparam("account")) if to_one else query
 
 
 def _override_items(
