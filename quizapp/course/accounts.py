@@ -1,15 +1,13 @@
 """People's accounts and passwords."""
 
-import os
 import re
 import secrets
+import threading
 import unicodedata
 from collections.abc import Collection, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
-from functools import cache
 from typing import Any
 
 from argon2 import PasswordHasher
@@ -32,6 +30,7 @@ _EMAIL = re.compile(
 
 # Argon2id in 19 MiB, so that a class signing in at once fits a small server's memory.
 _HASHER = PasswordHasher(time_cost=2, memory_cost=19 * 1024, parallelism=1)
+_ONE_AT_A_TIME = threading.Lock()
 
 
 class Rank(StrEnum):
@@ -169,9 +168,8 @@ def hash_password(password: str) -> str:
     if len(password) not in PASSWORD_LENGTHS:
         shortest, longest = PASSWORD_LENGTHS[0], PASSWORD_LENGTHS[-1]
         raise Refused(f"Use from {shortest} to {longest} characters.", "password")
-    return (
-        _hashing(os.getpid()).submit(_HASHER.hash, unicodedata.normalize("NFKC", password)).result()
-    )
+    with _ONE_AT_A_TIME:
+        return _HASHER.hash(unicodedata.normalize("NFKC", password))
 
 
 def password_matches(password_hash: str | None, password: str) -> bool:
@@ -182,16 +180,10 @@ def password_matches(password_hash: str | None, password: str) -> bool:
         hash_password(password)
         return False
     try:
-        typed = unicodedata.normalize("NFKC", password)
-        return _hashing(os.getpid()).submit(_HASHER.verify, password_hash, typed).result()
+        with _ONE_AT_A_TIME:
+            return _HASHER.verify(password_hash, unicodedata.normalize("NFKC", password))
     except VerificationError:
         return False
-
-
-@cache
-def _hashing(_process: int) -> ThreadPoolExecutor:
-    """A single thread, as the allocator keeps 19 MiB for each that has ever hashed."""
-    return ThreadPoolExecutor(1, "passwords")
 
 
 def get_account(db: Database, account_id: int) -> Account:

@@ -27,10 +27,16 @@ from quizapp.errors import QuizappError
 from quizapp.web.log import log_settings, log_thread_fault, named
 from quizapp.web.traffic import Traffic
 
-THREADS = 256  # the most in each worker: `Traffic` runs a few, and passwords queue on the rest
+THREADS = 32  # the most in each worker: `Traffic` runs a few, and passwords queue on the rest
 YOUNG_OBJECTS = 20_000  # between collections of garbage; at the default of 700, each page has one
 CLOSING_SECONDS = 5  # between each worker's looks for timed attempts that have ended
 SENDING_SECONDS = 5  # between its looks for scores to send to an LMS
+# Left to itself, glibc keeps a heap for each thread, and in each the 19 MiB of a password's hash.
+_ALLOCATOR = {
+    "MALLOC_ARENA_MAX": "1",
+    "MALLOC_MMAP_THRESHOLD_": str(4 << 20),
+    "MALLOC_TRIM_THRESHOLD_": str(4 << 20),
+}
 
 Loader = Callable[[], WSGIApplication]  # called in each worker
 
@@ -74,6 +80,7 @@ def site_loader(site: Site, *, demo: bool = False) -> Loader:
 
 def serve(load: Loader, address: Address, workers: int, on_ready: Callable[[], None]) -> None:
     """Serves until Ctrl-C or SIGTERM. `on_ready` is called once connections are accepted."""
+    os.environ.update(_ALLOCATOR | os.environ)  # for the workers to inherit
     server = Granian(
         "quizapp",
         address=address.ip,

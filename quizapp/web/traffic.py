@@ -5,10 +5,10 @@ class that signs in at once holds up nobody who is already working.
 """
 
 import re
+import threading
 import time
 from collections import deque
 from collections.abc import Iterable
-from queue import SimpleQueue
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from quizapp.web.turns import InTurn
@@ -30,26 +30,48 @@ def is_busy(environ: WSGIEnvironment) -> bool:
 class Traffic:
     def __init__(self, app: WSGIApplication, *, in_turn: bool) -> None:
         self._app, self._admitted = app, InTurn(app) if in_turn else app
-        self._places: SimpleQueue[None] = SimpleQueue()
-        for _ in range(AT_ONCE):
-            self._places.put(None)
+        self._places = _Places(AT_ONCE)
         self._ended = deque([-1.0] * BUSY_PER_SECOND, maxlen=BUSY_PER_SECOND)  # when, oldest first
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         if environ["REQUEST_METHOD"] == "POST" and _WITH_PASSWORD.search(environ["PATH_INFO"]):
             return self._app(environ, start_response)
-        self._places.get()
-        try:
+        with self._places:
             environ[_BUSY] = time.monotonic() - self._ended[0] < 1
-            return self._admitted(environ, start_response)
-        finally:
-            self._ended.append(time.monotonic())
-            self._places.put(None)
+            try:
+                return self._admitted(environ, start_response)
+            finally:
+                self._ended.append(time.monotonic())
 
     def give_way(self) -> None:
         """Returns in a lull between requests, or after a short wait for one."""
         deadline = time.monotonic() + LONGEST_WAIT_SECONDS
         while (now := time.monotonic()) < deadline:
-            if self._places.qsize() == AT_ONCE and now - self._ended[-1] >= LULL_SECONDS:
+            if self._places.free == AT_ONCE and now - self._ended[-1] >= LULL_SECONDS:
                 return
             time.sleep(LULL_SECONDS)
+
+
+class _Places:
+    """First come, first served. A semaphore would let newcomers overtake for ever."""
+
+    def __init__(self, count: int) -> None:
+        self.free = count
+        self._waiting: deque[threading.Lock] = deque()
+        self._counting = threading.Lock()
+
+    def __enter__(self) -> None:
+        with self._counting:
+            if self.free:
+                self.free -= 1
+                return
+            self._waiting.append(called := threading.Lock())
+            called.acquire()
+        called.acquire()
+
+    def __exit__(self, *_error: object) -> None:
+        with self._counting:
+            if self._waiting:
+                self._waiting.popleft().release()
+            else:
+                self.free += 1
