@@ -6,11 +6,11 @@ import sys
 from dataclasses import asdict
 from pathlib import Path
 
-from benchmarks import backup, engine, labs, pages, paper, questions, scores, term
+from benchmarks import backup, engine, labs, pages, paper, questions, rush, scores, term
 from quizapp.engine import bank
 
 os.environ.pop("QUIZAPP_DATABASE_URL", None)  # never load a real site's database
-PARTS = ("engine", "pages", "term", "labs", "questions", "scores", "paper", "backup")
+PARTS = ("engine", "pages", "rush", "term", "labs", "questions", "scores", "paper", "backup")
 parts = sys.argv[1:] or PARTS
 if unknown := set(parts) - set(PARTS):
     sys.exit(f"the benchmarks are {', '.join(PARTS)}; not {', '.join(unknown)}")
@@ -21,6 +21,8 @@ if "engine" in parts:
     results["engine"] = {id: {k: asdict(v) for k, v in row.items()} for id, row in timings.items()}
 if "pages" in parts:
     results |= pages.run()
+if "rush" in parts:
+    results |= rush.run()
 if "term" in parts:
     results["term"] = {n: {k: asdict(v) for k, v in row.items()} for n, row in term.run().items()}
 if "labs" in parts:
