@@ -5,28 +5,23 @@ from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
 from enum import Enum
-from typing import Any
 
-from sqlalchemy import Executable, Row, bindparam, func, select, update
+from sqlalchemy import Executable, update
 
 from quizapp.course import tables as t
+from quizapp.course import work_rows
 from quizapp.course.accounts import Account
-from quizapp.course.adjustments import Kind, scaled
-from quizapp.course.courses import Course, Role
+from quizapp.course.assignment import Assignment, assignment_of
+from quizapp.course.courses import Course
 from quizapp.course.database import Database
-from quizapp.course.deadlines import Timing
 from quizapp.course.points import as_points, earned
-from quizapp.course.policy import MAX_TRIES, Policy, Reveal
-from quizapp.course.refusals import NotFound, Refused
+from quizapp.course.policy import MAX_TRIES, Reveal
+from quizapp.course.refusals import Refused
 from quizapp.course.revisions import Revision, problem_of
 from quizapp.course.standing import Sent
 from quizapp.course.timings import (
-    HANDED_BACK,
     AttemptRunning,
-    may_be_timed,
     running_attempts,
-    timing_of,
-    with_timing,
 )
 from quizapp.engine import bank
 from quizapp.engine.marks import Marking
@@ -68,44 +63,6 @@ class Draft:
 
     answers: Mapping[str, str]
     at: datetime
-
-
-@dataclass(frozen=True)
-class Override:
-    """The points that staff gave for the item, in place of its marks."""
-
-    points: Decimal
-    reason: str
-
-
-@dataclass(frozen=True)
-class Assignment:
-    """Where a graded variant belongs, and how the student stands there over all their draws."""
-
-    course_id: int
-    course_title: str
-    zone: str
-    set_id: int
-    set_title: str
-    item_id: int
-    timing: Timing
-    hundredths: int
-    voided: tuple[str, ...]
-    withdrawn: bool
-    next_item_id: int | None
-    sent: tuple[Sent, ...]
-    tries_used: int
-    score: int
-    solved: bool
-    override: Override | None
-
-    @property
-    def policy(self) -> Policy:
-        return self.timing.policy
-
-    @property
-    def points(self) -> Decimal:
-        return as_points(self.hundredths)
 
 
 @dataclass(frozen=True)
@@ -227,101 +184,19 @@ class Work:
         return superseded or (task.policy.fresh_retry and not self.blind)
 
 
-_later, _later_item = t.standing.alias("later"), t.item.alias("later_item")
-_NEXT_ITEM = (
-    select(_later.c.item_id)
-    .join(_later_item, _later_item.c.id == _later.c.item_id)
-    .where(_later.c.attempt_id == t.standing.c.attempt_id, ~_later_item.c.removed)
-    .where(_later.c.position > t.standing.c.position)
-    .order_by(_later.c.position)
-    .limit(1)
-)
-_made = t.adjustment.alias("made")
-_LAST_ADJUSTMENT = select(func.max(_made.c.id)).where(
-    _made.c.set_id == t.item.c.set_id,
-    _made.c.account_id == t.variant.c.account_id,
-    _made.c.item_id == t.item.c.id,
-)
-_WORK = with_timing(
-    select(
-        *t.variant.c["id", "account_id", "revision_id", "item_id", "draw", "regrades", "givens"],
-        *t.variant.c["tries_used", "best_score", "solved", "solution_seen_at", "draft", "draft_at"],
-        *t.variant.c["hints", "aided", "repeat", "why"],
-        may_be_timed(t.variant.c.account_id, t.variant.c.attempt_id).label("may_be_timed"),
-        t.revision.c.hash,
-        *t.item.c["set_id", "hundredths", "voided", "removed"],
-        *t.problem_set.c["course_id", "title", "published"],
-        t.course.c.title.label("course_title"),
-        t.course.c.zone,
-        *(
-            each.label(f"item_{each.name}")
-            for each in t.standing.c["tries_used", "score", "solved"]
-        ),
-        *(
-            each.label(f"override_{each.name}")
-            for each in t.adjustment.c["hundredths", "out_of", "reason"]
-        ),
-        _NEXT_ITEM.scalar_subquery().label("next_item_id"),
-    )
-    .select_from(t.variant.join(t.revision))
-    .outerjoin(t.item, t.item.c.id == t.variant.c.item_id)
-    .outerjoin(t.problem_set, t.problem_set.c.id == t.item.c.set_id)
-    .outerjoin(t.course, t.course.c.id == t.problem_set.c.course_id)
-    .outerjoin(t.attempt, t.attempt.c.id == t.variant.c.attempt_id)
-    .outerjoin(
-        t.standing,
-        (t.standing.c.attempt_id == t.attempt.c.id) & (t.standing.c.item_id == t.item.c.id),
-    )
-    .outerjoin(
-        t.adjustment,
-        (t.adjustment.c.id == _LAST_ADJUSTMENT.correlate(t.item, t.variant).scalar_subquery())
-        & (t.adjustment.c.kind == Kind.OVERRIDE),
-    )
-    .where(t.variant.c.id == bindparam("variant")),
-    t.variant.c.account_id,
-)
-_ENROLLED = select(t.membership).where(
-    t.membership.c.course_id == t.course.c.id,
-    t.membership.c.account_id == t.variant.c.account_id,
-    t.membership.c.role == Role.STUDENT,
-    t.membership.c.removed_at.is_(None),
-)
-_OWN_WORK = _WORK.where(
-    t.variant.c.account_id == bindparam("account"),
-    t.variant.c.item_id.is_(None) | _ENROLLED.exists(),
-    HANDED_BACK,
-)
-_COURSE_WORK = _WORK.where(t.course.c.id == bindparam("course"))
-_TRIES = (
-    select(t.submission, *t.grade.c["marks", "score", "pending"])
-    .select_from(t.variant)
-    .join(t.submission, t.submission.c.variant_id == t.variant.c.id)
-    .join(t.grade, t.grade.c.submission_id == t.submission.c.id)
-    .where(  # as of the variant's row
-        (t.variant.c.id != bindparam("variant"))
-        | (t.submission.c.try_number <= bindparam("tries_used"))
-    )
-    .order_by(t.variant.c.draw, t.submission.c.try_number, t.grade.c.id)
-)
-_VARIANT_TRIES = _TRIES.where(t.variant.c.id == bindparam("variant"))
-_ITEM_TRIES = _TRIES.where(
-    t.variant.c.attempt_id == bindparam("attempt"), t.variant.c.item_id == bindparam("item")
-)
-
-
 def own_work(db: Database, account: Account, variant_id: int, now: datetime | None = None) -> Work:
     """Given the time, it also finds the timed attempts that they have running elsewhere."""
-    return _load(db, _OWN_WORK, {"variant": variant_id, "account": account.id}, now)
+    return _load(db, work_rows.OWN, {"variant": variant_id, "account": account.id}, now)
 
 
 def work_in_course(db: Database, course: Course, variant_id: int) -> Work:
-    """Any student's graded work, for the course's staff. Practice is private."""
-    return _load(db, _COURSE_WORK, {"variant": variant_id, "course": course.id})
+    """Any student's graded work, for the course's staff. Practice belongs to no course."""
+    return _load(db, work_rows.IN_COURSE, {"variant": variant_id, "course": course.id})
 
 
 def any_work(db: Database, variant_id: int) -> Work:
     """For what the server does unasked."""
-    return _load(db, _WORK, {"variant": variant_id})
+    return _load(db, work_rows.ANY, {"variant": variant_id})
 
 
 def open_solution(db: Database, account: Account, variant_id: int, now: datetime) -> None:
@@ -343,19 +218,9 @@ def open_solution(db: Database, account: Account, variant_id: int, now: datetime
 def _load(
     db: Database, query: Executable, ids: Mapping[str, int], now: datetime | None = None
 ) -> Work:
-    with db.read() as connection:
-        row = connection.execute(query, ids).first()
-        if row is None:
-            raise NotFound
-        graded = {}  # a later grade of the same try replaces an earlier one
-        if row.tries_used or row.item_tries_used:
-            which = {"variant": row.id, "tries_used": row.tries_used}
-            which |= {"attempt": row.attempt_id, "item": row.item_id}
-            found = connection.execute(_ITEM_TRIES if row.item_id else _VARIANT_TRIES, which)
-            graded = {each.id: each for each in found}
-
-    sent = tuple(map(Sent.of, graded.values()))
-    task = _assignment(row, sent) if row.set_id else None
+    row, graded = work_rows.read(db, query, ids)
+    sent = tuple(map(Sent.of, graded))
+    task = assignment_of(row, sent) if row.set_id else None
     tries = tuple(
         Try(
             each.try_number,
@@ -367,7 +232,7 @@ def _load(
             blind=each.blind,
             on_paper=each.on_paper,
         )
-        for each in graded.values()
+        for each in graded
         if each.variant_id == row.id
     )
     revision = Revision(row.revision_id, row.hash)
@@ -390,29 +255,4 @@ def _load(
         repeat=row.repeat,
         why=row.why,
         running=[each for each in running if each.set_id != row.set_id],
-    )
-
-
-def _assignment(row: Row[*tuple[Any, ...]], sent: tuple[Sent, ...]) -> Assignment:
-    override = None
-    if row.override_out_of:
-        points = scaled(row.override_hundredths, row.override_out_of, row.hundredths)
-        override = Override(points, row.override_reason)
-    return Assignment(
-        course_id=row.course_id,
-        course_title=row.course_title,
-        zone=row.zone,
-        set_id=row.set_id,
-        set_title=row.title,
-        item_id=row.item_id,
-        timing=timing_of(row),
-        hundredths=row.hundredths,
-        voided=tuple(row.voided),
-        withdrawn=row.removed or not row.published,
-        next_item_id=row.next_item_id,
-        sent=sent,
-        tries_used=row.item_tries_used,
-        score=row.item_score,
-        solved=row.item_solved,
-        override=override,
     )
