@@ -81,10 +81,10 @@ def past_release(
 ) -> Overrun | None:
     policy = problem_set.policy
     longest = max((seat.timing.time_percent or 100 for seat in everyone), default=100)
-    usual_end = _last_moment(Timing(policy, None, longest, problem_set.extra_minutes))
-    if policy.solutions is not Reveal.AFTER_DUE or usual_end is None:
+    usual = Timing(policy, extra_minutes=problem_set.extra_minutes, longest_percent=longest)
+    release = usual.release_at
+    if policy.solutions is not Reveal.AFTER_DUE or release is None:
         return None
-    release = max(usual_end, policy.release_at or usual_end)
     later = [
         (seat.student, end)
         for seat in everyone
