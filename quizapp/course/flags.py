@@ -11,7 +11,7 @@ from quizapp.course.database import Database
 from quizapp.course.notes import read_note
 from quizapp.course.refusals import NotFound, Refused
 from quizapp.course.roster import Student
-from quizapp.course.staff import Staff, their_student, their_students
+from quizapp.course.staff import Staff, enrolled, their_student
 from quizapp.course.work import Work
 
 MAX_PER_VARIANT = 5
@@ -86,7 +86,7 @@ def flags_on(db: Database, variant_id: int) -> list[Flag]:
 
 def their_flags(db: Database, staff: Staff, *, resolved: bool) -> list[tuple[Flag, Student]]:
     """Open ones with the longest wait first, or resolved ones with the latest reply first."""
-    students = {each.account_id: each for each in their_students(db, staff) if not each.removed}
+    students = {each.account_id: each for each in enrolled(db, staff)}
     which = (t.flag.c.course_id == staff.course.id) & (~_IS_OPEN if resolved else _IS_OPEN)
     with db.read() as connection:
         flags = _flags(connection, which)

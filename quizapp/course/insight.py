@@ -22,7 +22,7 @@ from quizapp.course.revisions import Revision, problem_of
 from quizapp.course.roster import Student
 from quizapp.course.scores import scores
 from quizapp.course.sets import Item, ProblemSet, list_sets
-from quizapp.course.staff import Staff, their_students
+from quizapp.course.staff import Staff, enrolled
 from quizapp.course.totals import Scheme
 from quizapp.engine.variant import Variant, restore
 
@@ -81,7 +81,7 @@ _Paper = Mapping[int, _Result]  # by the item's id, in the order that the studen
 
 
 def course_insight(db: Database, staff: Staff, now: datetime) -> CourseInsight:
-    students, sets = _enrolled(db, staff), list_sets(db, staff.course, drafts=False)
+    students, sets = enrolled(db, staff), list_sets(db, staff.course, drafts=False)
     started, excused = _started_and_excused(db, staff.course, sets)
     turnouts = []
     for each in sets:
@@ -110,7 +110,7 @@ def set_insight(db: Database, staff: Staff, problem_set: ProblemSet, now: dateti
     id, points = problem_set.id, problem_set.points
     with db.read() as connection:
         book = scores(connection, staff.course, Scheme([problem_set], [], now))
-    students = [one for one in _enrolled(db, staff) if id not in book[one.account_id].excused]
+    students = [one for one in enrolled(db, staff) if id not in book[one.account_id].excused]
     cells = [book[one.account_id].earned[id] for one in students]
     absent = [one for one, cell in zip(students, cells, strict=True) if cell is None]
     mistakes = insight_mistakes.by_step(db, problem_set, students)
@@ -148,10 +148,6 @@ def set_insight(db: Database, staff: Staff, problem_set: ProblemSet, now: dateti
         [of_item(item) for item in problem_set.items],
         item_analysis.cronbach_alpha(_as_parts(problem_set, marks)),
     )
-
-
-def _enrolled(db: Database, staff: Staff) -> list[Student]:
-    return [student for student in their_students(db, staff) if not student.removed]
 
 
 def _started_and_excused(

@@ -14,7 +14,7 @@ from quizapp.course.extensions import accommodations
 from quizapp.course.policy import Reveal
 from quizapp.course.roster import Student
 from quizapp.course.sets import ProblemSet
-from quizapp.course.staff import Staff, their_students
+from quizapp.course.staff import Staff, enrolled
 
 
 class State(Enum):
@@ -43,10 +43,6 @@ class Overrun:
     students: list[Student]
     release: datetime
     until: datetime
-
-
-def enrolled(db: Database, staff: Staff) -> list[Student]:
-    return [student for student in their_students(db, staff) if not student.removed]
 
 
 def seats(db: Database, staff: Staff, problem_set: ProblemSet, now: datetime) -> list[Seat]:

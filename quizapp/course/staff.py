@@ -49,6 +49,11 @@ def their_students(db: Database, staff: Staff) -> list[Student]:
     return [student for student in students(db, staff.course) if staff.covers(student)]
 
 
+def enrolled(db: Database, staff: Staff) -> list[Student]:
+    """By name, without those who were removed."""
+    return [student for student in their_students(db, staff) if not student.removed]
+
+
 def their_student(db: Database, staff: Staff, account_id: int) -> Student:
     student = get_student(db, staff.course, account_id)
     if not staff.covers(student):

@@ -18,7 +18,7 @@ from quizapp.course.points import as_points
 from quizapp.course.refusals import NotFound, Refused
 from quizapp.course.revisions import problem_of
 from quizapp.course.sets import Item, ProblemSet, get_set, list_sets
-from quizapp.course.staff import Staff, their_student, their_students
+from quizapp.course.staff import Staff, enrolled, their_student
 from quizapp.engine.marks import Marking, Verdict
 from quizapp.engine.problem import Kind, Problem
 
@@ -65,7 +65,7 @@ def piles(db: Database, staff: Staff) -> list[Pile]:
     """The items that have written answers, with those that are all marked last."""
     sets = list_sets(db, staff.course, drafts=True)
     ids = [item.id for each in sets for item in each.items]
-    theirs = {student.account_id for student in their_students(db, staff) if not student.removed}
+    theirs = {student.account_id for student in enrolled(db, staff)}
     unmarked = (
         select(t.standing.c.item_id, t.attempt.c.account_id)
         .join_from(t.standing, t.attempt)
@@ -86,8 +86,7 @@ def piles(db: Database, staff: Staff) -> list[Pile]:
 
 def their_answers(db: Database, staff: Staff, item: Item) -> list[Answer]:
     """By the student's name, with each text at the first try that gave it."""
-    enrolled = (student for student in their_students(db, staff) if not student.removed)
-    order = {student.account_id: place for place, student in enumerate(enrolled)}
+    order = {student.account_id: place for place, student in enumerate(enrolled(db, staff))}
     first: dict[tuple[int, str, str], Answer] = {}
     for answer in _answers(db, item, true()):
         if answer.account_id in order:

@@ -9,8 +9,7 @@ from quizapp.course.places import section_names
 from quizapp.course.practice.habits import usual_mistakes
 from quizapp.course.practice.records import progress_of
 from quizapp.course.practice.skills import problems_in
-from quizapp.course.seats import enrolled
-from quizapp.course.staff import Right
+from quizapp.course.staff import Right, enrolled
 from quizapp.course.topics import course_topics
 from quizapp.engine.solution import work_out
 from quizapp.web.context import Reply, db, now, page, staff

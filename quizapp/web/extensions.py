@@ -11,7 +11,7 @@ from quizapp.course.policy_form import MAX_MINUTES, as_typed, read_whole
 from quizapp.course.refusals import Refused
 from quizapp.course.roster import Student
 from quizapp.course.sets import ProblemSet
-from quizapp.course.staff import Right, Staff, their_student
+from quizapp.course.staff import Right, Staff, enrolled, their_student
 from quizapp.course.times import END_OF_DAY, read_time, show
 from quizapp.web.context import Reply, db, go, now, page, showing_refusal, staff, typed
 from quizapp.web.sets import staffed_set
@@ -59,7 +59,7 @@ def remove(course_id: int, set_id: int, account_id: int) -> Reply:
 @pages.route("/accommodations", methods=["GET", "POST"])
 def accommodations(course_id: int) -> Reply:
     by = staff(course_id, Right.ADJUST)
-    students = seats.enrolled(db(), by)
+    students = enrolled(db(), by)
     if request.method == "POST":
         with showing_refusal():
             percent = extensions.read_multiplier(typed("multiplier"))

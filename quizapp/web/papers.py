@@ -3,13 +3,13 @@
 from flask import Blueprint, Response, flash, request
 from werkzeug.utils import secure_filename
 
-from quizapp.course import batches, scripts, seats, sets
+from quizapp.course import batches, scripts, sets
 from quizapp.course.batches import Batch
 from quizapp.course.policy_form import read_whole
 from quizapp.course.refusals import NotFound, Refused
 from quizapp.course.revisions import problem_of
 from quizapp.course.sets import ProblemSet
-from quizapp.course.staff import Right, Staff
+from quizapp.course.staff import Right, Staff, enrolled
 from quizapp.errors import QuizappError
 from quizapp.exchange.paper import PageSize, needs, require_typesetter
 from quizapp.web.context import Reply, db, go, now, page, showing_refusal, typed
@@ -112,7 +112,7 @@ def _check_typesetter() -> None:
 
 
 def _overview(by: Staff, problem_set: ProblemSet) -> Reply:
-    students, numbers = seats.enrolled(db(), by), scripts.paper_numbers(db(), problem_set)
+    students, numbers = enrolled(db(), by), scripts.paper_numbers(db(), problem_set)
     with db().read() as connection:
         opened_online = sets.was_opened_online(connection, problem_set)
     problems = [(problem_of(db(), item.revision), item.pinned) for item in problem_set.items]

@@ -5,13 +5,13 @@ from contextlib import suppress
 
 from flask import Blueprint, flash, g, request
 
-from quizapp.course import papers, script_entry, scripts, seats
+from quizapp.course import papers, script_entry, scripts
 from quizapp.course.papers import Paper
 from quizapp.course.refusals import Refused
 from quizapp.course.roster import Student
 from quizapp.course.scores import scores
 from quizapp.course.sets import ProblemSet
-from quizapp.course.staff import Right, Staff, their_student
+from quizapp.course.staff import Right, Staff, enrolled, their_student
 from quizapp.course.totals import Scheme
 from quizapp.course.transcription import Marked, Typed, carried_over, mark_typed
 from quizapp.exchange.paper import part_label
@@ -29,7 +29,7 @@ MAX_CANDIDATES = 20
 @pages.route("", methods=["GET", "POST"])
 def desk(course_id: int, set_id: int) -> Reply:
     by, problem_set = printable_set(course_id, set_id, Right.MARK)
-    students, numbers = seats.enrolled(db(), by), scripts.paper_numbers(db(), problem_set)
+    students, numbers = enrolled(db(), by), scripts.paper_numbers(db(), problem_set)
     candidates: Sequence[Student] = ()
     if request.method == "POST":
         with showing_refusal():

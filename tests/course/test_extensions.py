@@ -7,6 +7,7 @@ from quizapp.course import extensions, seats
 from quizapp.course.gradebook import gradebook
 from quizapp.course.policy import Reveal
 from quizapp.course.refusals import Refused
+from quizapp.course.staff import enrolled
 from quizapp.course.times import show
 from quizapp.course.timings import timing_on
 from tests.course.classroom import DUE, LATE, NOW, race, right
@@ -15,7 +16,7 @@ LATER = DUE + timedelta(days=3)
 
 
 def extend(room, until=LATER):
-    students = seats.enrolled(room.db, room.staff())
+    students = enrolled(room.db, room.staff())
     extensions.grant_extension(room.db, room.staff(), room.set, students, until, NOW)
 
 

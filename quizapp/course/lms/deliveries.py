@@ -14,8 +14,7 @@ from quizapp.course.lms.outbox import State
 from quizapp.course.points import as_points
 from quizapp.course.refusals import NotFound
 from quizapp.course.roster import Student
-from quizapp.course.seats import enrolled
-from quizapp.course.staff import Staff
+from quizapp.course.staff import Staff, enrolled
 
 
 @dataclass(frozen=True)
