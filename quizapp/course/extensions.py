@@ -10,7 +10,7 @@ from sqlalchemy import Connection, delete, insert, select, update
 
 from quizapp.course import audit, sets, standing
 from quizapp.course import tables as t
-from quizapp.course.courses import Course
+from quizapp.course.courses import Course, lock_course
 from quizapp.course.database import Database
 from quizapp.course.refusals import Refused
 from quizapp.course.roster import Student
@@ -77,7 +77,7 @@ def accommodate(
     """Scales their time on every timed set of the course. The usual time removes it."""
     course = staff.course
     with db.write() as connection:
-        _wait_for_other_staff(connection, course)
+        lock_course(connection, course)
         had = _accommodations(connection, course)
         before = {id: had.get(id, USUAL_TIME) for id in _ids(students)}
         ids = sorted((id for id in before if before[id] != percent), key=before.__getitem__)
@@ -139,7 +139,7 @@ def _set_extension(
 
     granted = select(*t.extension.c["account_id", "due_at"]).filter_by(set_id=problem_set.id)
     with db.write() as connection:
-        _wait_for_other_staff(connection, staff.course)
+        lock_course(connection, staff.course)
         had = {row.account_id: row.due_at for row in connection.execute(granted)}
         before = {id: in_words(had.get(id)) for id in _ids(students) if had.get(id) != due_at}
         ids = sorted(before, key=before.__getitem__)
@@ -173,9 +173,3 @@ def _ids(students: Sequence[Student]) -> list[int]:
 def _accommodations(connection: Connection, course: Course) -> dict[int, int]:
     rows = connection.execute(select(t.accommodation).filter_by(course_id=course.id))
     return {row.account_id: row.time_percent for row in rows}
-
-
-def _wait_for_other_staff(connection: Connection, course: Course) -> None:
-    """Two grants at once would collide on PostgreSQL. SQLite has one writer anyway."""
-    the_course = select(t.course.c.id).filter_by(id=course.id)
-    connection.execute(the_course.with_for_update(key_share=True))

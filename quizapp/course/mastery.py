@@ -10,7 +10,7 @@ from datetime import datetime
 from math import ceil
 from typing import Any, NamedTuple
 
-from sqlalchemy import BindParameter, Connection, Row, bindparam, insert, select, update
+from sqlalchemy import BindParameter, Connection, Row, bindparam, insert, select
 
 from quizapp.course import score_changes
 from quizapp.course import tables as t
@@ -20,6 +20,7 @@ from quizapp.course.database import Database
 from quizapp.course.deadlines import Timing
 from quizapp.course.points import FULL_SCORE
 from quizapp.course.practice.records import mastered_times
+from quizapp.course.standing import SET_STANDING
 from quizapp.course.timings import timing_of, with_timing
 from quizapp.engine import bank
 
@@ -76,9 +77,6 @@ _HELD = (
     select(t.attempt.c.account_id, *t.standing.c["item_id", "tries_used", "score"])
     .join_from(t.attempt, t.standing)
     .where(_THEIRS)
-)
-_RAISE = update(t.standing).where(
-    t.standing.c.attempt_id == bindparam("attempt"), t.standing.c.item_id == bindparam("item")
 )
 
 
@@ -153,7 +151,7 @@ def _credit(connection: Connection, seats: Sequence[_Row]) -> None:
     if added:
         connection.execute(insert(t.standing), added)
     if raised:
-        connection.execute(_RAISE, raised)
+        connection.execute(SET_STANDING, raised)
     for set_id in {gain.set_id for gain in gains} & {seat.set_id for seat in seats if seat.linked}:
         score_changes.note_set(connection, set_id)
 
