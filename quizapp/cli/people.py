@@ -44,7 +44,7 @@ def reset_password(username: str | None, folder: Path) -> None:
     from quizapp.course.accounts import account_named
     from quizapp.course.recovery import offer_reset
     from quizapp.course.site import existing_database
-    from quizapp.exchange.mail import site_url
+    from quizapp.exchange.site_address import site_url
 
     site = site_url(os.environ)
     db = existing_database(folder.expanduser(), database_url())

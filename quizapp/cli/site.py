@@ -37,8 +37,9 @@ def serve(folder: Path, host: str, port: int, workers: int) -> None:
     from quizapp.course.database import Database
     from quizapp.course.links import first_administrator_token
     from quizapp.course.site import prepare
-    from quizapp.exchange.mail import configured_mailer, site_url
+    from quizapp.exchange.mail import configured_mailer
     from quizapp.exchange.sign_on_settings import configured_sign_on, takes_passwords
+    from quizapp.exchange.site_address import site_url
     from quizapp.web import server
     from quizapp.web.log import log_settings
     from quizapp.web.proxy import trusted_proxies

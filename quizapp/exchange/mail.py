@@ -10,6 +10,7 @@ from email.utils import formatdate, make_msgid, parseaddr
 from urllib.parse import urlsplit
 
 from quizapp.errors import QuizappError
+from quizapp.exchange.site_address import site_url, site_url_for
 
 WAIT_SECONDS = 20  # for each reply of the server
 
@@ -79,31 +80,16 @@ class Mailer:
         return message
 
 
-def site_url(environment: Mapping[str, str]) -> str | None:
-    url = environment.get("QUIZAPP_SITE_URL", "").strip().rstrip("/")
-    with suppress(ValueError):
-        parts = urlsplit(url)
-        if not url:
-            return None
-        more = parts.username or parts.path or parts.query or parts.fragment
-        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and not more:
-            return f"{parts.scheme}://{parts.netloc}"
-    raise QuizappError("QUIZAPP_SITE_URL must look like https://quiz.example.edu, with no path")
-
-
 def configured_mailer(environment: Mapping[str, str]) -> Mailer | None:
     """None unless a host is named. Settings that cannot work are an error."""
 
     def setting(name: str) -> str:
         return environment.get(f"QUIZAPP_SMTP_{name}", "").strip()
 
-    url = site_url(environment)
     if not setting("HOST"):
+        site_url(environment)  # a bad address is refused even without mail
         return None
-    if url is None:
-        raise QuizappError(
-            "mail needs QUIZAPP_SITE_URL, the address at which students open the site"
-        )
+    url = site_url_for("mail", environment)
     if "@" not in parseaddr(setting("FROM"))[1] or not setting("FROM").isprintable():
         raise QuizappError("mail needs QUIZAPP_SMTP_FROM, the address that it is sent from")
     security = setting("SECURITY").lower() or ("tls" if setting("PORT") == "465" else "starttls")

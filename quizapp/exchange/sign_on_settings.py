@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from urllib.parse import urlsplit
 
 from quizapp.errors import QuizappError
-from quizapp.exchange.mail import site_url
+from quizapp.exchange.site_address import site_url_for
 
 _DISCOVERY = "/.well-known/openid-configuration"
 _PREFIX = "QUIZAPP_OIDC_"
@@ -52,11 +52,7 @@ def configured_sign_on(environment: Mapping[str, str]) -> SignOn | None:
     issuer = given["ISSUER"].rstrip("/").removesuffix(_DISCOVERY)
     if not is_private(issuer) or "?" in issuer or "#" in issuer:
         raise QuizappError(f"{_PREFIX}ISSUER must look like https://login.example.edu")
-    site = site_url(environment)
-    if site is None:
-        raise QuizappError(
-            "single sign-on needs QUIZAPP_SITE_URL, the address at which students open the site"
-        )
+    site = site_url_for("single sign-on", environment)
     claim = given.get("CLAIM", "email")
     match = given.get("MATCH", "email" if claim == "email" else "").lower()
     if match not in _MATCHES:

@@ -15,7 +15,8 @@ from quizapp.course.accounts import Account
 from quizapp.course.refusals import Refused
 from quizapp.course.roster import Student
 from quizapp.course.staff import Staff
-from quizapp.exchange.mail import Letter, Mailer, configured_mailer, site_url
+from quizapp.exchange.mail import Letter, Mailer, configured_mailer
+from quizapp.exchange.site_address import site_url
 from quizapp.web.context import db, now
 
 pages = Blueprint("outbox", __name__)

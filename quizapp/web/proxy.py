@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from quizapp.errors import QuizappError
-from quizapp.exchange.mail import site_url
+from quizapp.exchange.site_address import site_url
 
 _FORWARDED = {
     "HTTP_X_FORWARDED_FOR": "REMOTE_ADDR",
