@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from quizapp.cli.options import data_folder, database_url
+from quizapp.cli.options import data_folder, database_url, output_file
 from quizapp.errors import QuizappError
 
 if TYPE_CHECKING:
@@ -43,14 +43,7 @@ FORMATS = ["csv", "xlsx", "canvas", "moodle", "blackboard", "brightspace", "subm
     metavar="SET COLUMN",
     help="With --into, put SET in COLUMN; repeat for each. By default, equal titles are paired.",
 )
-@click.option(
-    "-o",
-    "--output",
-    type=click.Path(path_type=Path, readable=False, allow_dash=True),
-    default="-",
-    metavar="FILE",
-    help="Write to FILE, not to standard output.",
-)
+@output_file
 def grades(
     course: str,
     folder: Path,

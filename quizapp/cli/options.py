@@ -14,6 +14,14 @@ data_folder = click.option(
     metavar="DIR",
     help="The folder that holds the SQLite database.  [default: your data folder]",
 )
+output_file = click.option(
+    "-o",
+    "--output",
+    type=click.Path(path_type=Path, readable=False, allow_dash=True),
+    default="-",
+    metavar="FILE",
+    help="Write to FILE, not to standard output.",
+)
 
 
 def database_url() -> str | None:

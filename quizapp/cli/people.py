@@ -9,7 +9,7 @@ from typing import BinaryIO
 
 import click
 
-from quizapp.cli.options import data_folder, database_url
+from quizapp.cli.options import data_folder, database_url, output_file
 
 _HEADINGS = ("Name", "Student ID", "Email", "Username", "Section")
 _KEYS = ("name", "student_id", "email", "username", "section")
@@ -60,14 +60,7 @@ def reset_password(username: str | None, folder: Path) -> None:
 @click.command("export-student")
 @click.argument("student")
 @data_folder
-@click.option(
-    "-o",
-    "--output",
-    type=click.Path(path_type=Path, readable=False, allow_dash=True),
-    default="-",
-    metavar="FILE",
-    help="Write to FILE, not to standard output.",
-)
+@output_file
 def export_student(student: str, folder: Path, output: Path) -> None:
     """Export all that the site holds about STUDENT, as JSON.
 

@@ -2,20 +2,15 @@
 
 from flask import Blueprint, request
 
-from quizapp.course.policy import Aid
 from quizapp.course.refusals import NotFound
-from quizapp.course.timings import check_may_use
 from quizapp.engine import lessons, prose
 from quizapp.engine.labs import LABS
 from quizapp.engine.labs.lab import MAX_DRAW, Lab
-from quizapp.web.context import Reply, db, now, page, viewer
+from quizapp.web.context import Reply, page
+from quizapp.web.lessons import require_open_book
 
 pages = Blueprint("labs", __name__)
-
-
-@pages.before_request
-def require_open_book() -> None:
-    check_may_use(db(), viewer().id, Aid.OPEN_BOOK, now())
+pages.before_request(require_open_book)
 
 
 @pages.get("/labs")
