@@ -19,6 +19,7 @@ from quizapp.course.batches import Batch, Superseded
 from quizapp.course.database import Database
 from quizapp.course.refusals import Refused
 from quizapp.errors import QuizappError
+from quizapp.exchange.child import child_command, child_environment
 from quizapp.exchange.paper import PageSize, Paper, PaperProblem, typeset
 
 MAX_MINUTES = 30
@@ -96,8 +97,7 @@ def _watch(db: Database, batch: Batch) -> None:
 
 def _run_child(db: Database, batch: Batch) -> str:
     """Waits for it to end, and gives what to tell staff if it ended without a word."""
-    command = [sys.executable, "-P", "-m", __name__]
-    environment = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)}
+    command, environment = child_command(__name__), child_environment()
     # On standard input, since anybody can read a command line and the URL may hold a password.
     orders = [db.url.render_as_string(hide_password=False), batch.id, batch.run]
     unsent: bytes | None = json.dumps(orders).encode()

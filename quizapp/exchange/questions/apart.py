@@ -1,7 +1,6 @@
 """Exports in a child process, so that seconds of arithmetic hold up no student's page."""
 
 import json
-import os
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -9,6 +8,7 @@ from collections.abc import Sequence
 from quizapp.course.refusals import Refused
 from quizapp.engine.problem_file import parse
 from quizapp.errors import QuizappError
+from quizapp.exchange.child import child_command, child_environment
 from quizapp.exchange.questions import FORMATS, Source
 
 SECONDS = 50  # a proxy commonly gives up at 60
@@ -33,11 +33,11 @@ def export_apart(
     job = json.dumps([format, title, described, variants, seed]).encode()
     try:
         child = subprocess.run(
-            [sys.executable, "-P", "-m", __name__],
+            child_command(__name__),
             input=job,
             stdout=subprocess.PIPE,
             timeout=SECONDS,
-            env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
+            env=child_environment(),
         )
     except subprocess.TimeoutExpired:
         raise Refused(f"This took over {SECONDS} seconds. Ask for fewer.", "variants") from None
