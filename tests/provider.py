@@ -4,7 +4,6 @@ import base64
 import hashlib
 import io
 import json
-import threading
 from contextlib import contextmanager
 from operator import attrgetter
 from unittest.mock import patch
@@ -16,7 +15,8 @@ from authlib.integrations.flask_oauth2.requests import FlaskOAuth2Request
 from joserfc import jwt
 from joserfc.jwk import KeySet, RSAKey
 from werkzeug import Request, Response
-from werkzeug.serving import make_server
+
+from tests.loopback import serving
 
 
 class Provider:
@@ -86,15 +86,10 @@ def as_json(value, status=200):
 @contextmanager
 def running_provider():
     provider = Provider()
-    server = make_server("127.0.0.1", 0, provider.serve, threaded=True)
-    provider.url = f"http://127.0.0.1:{server.port}"
-    threading.Thread(target=server.serve_forever, args=(0.05,)).start()
-    try:
+    with serving(provider.serve) as server:
+        provider.url = f"http://127.0.0.1:{server.port}"
         with _on_todays_authlib(provider):
             yield provider
-    finally:
-        server.shutdown()
-        server.server_close()
 
 
 @contextmanager

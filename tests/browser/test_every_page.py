@@ -1,13 +1,11 @@
 """Every page that has an address: accessible in both themes, narrow enough, and self-contained."""
 
-import threading
-
 import pytest
-from werkzeug.serving import make_server
 
 from quizapp.web.app import create_app
 from tests.browser.steps import PHONE, inspect, new_page, press
 from tests.course.classroom import wrong
+from tests.loopback import serving
 from tests.web.routes import ROUTES, account_for, url, url_values
 from tests.web.visitor import Visitor
 
@@ -24,10 +22,8 @@ def database_url():
 @pytest.fixture
 def site(db):
     app = create_app(db, "a secret for tests")
-    server = make_server("127.0.0.1", 0, app, threaded=True)
-    threading.Thread(target=server.serve_forever).start()
-    yield app, f"http://127.0.0.1:{server.port}"
-    server.shutdown()
+    with serving(app) as server:
+        yield app, f"http://127.0.0.1:{server.port}"
 
 
 def phone_of(account, site, browser, errors):

@@ -10,7 +10,8 @@ from quizapp.exchange.lti import setup
 from quizapp.web.app import create_app
 from tests.browser.steps import PHONE, follow, inspect, new_page, press
 from tests.course.classroom import NOW, PASSWORD
-from tests.web.lms import INSTRUCTOR, Lms, serving
+from tests.loopback import serving
+from tests.web.lms import INSTRUCTOR, Lms
 
 pytestmark = pytest.mark.browser
 

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import socket
 import subprocess
 import sys
 import time
@@ -15,6 +14,7 @@ from bs4 import BeautifulSoup
 
 from quizapp.course.database import Database, postgres_url
 from tests.course.classroom import PASSWORD, Classroom
+from tests.loopback import free_ports
 from tests.test_docs import example
 
 
@@ -31,12 +31,6 @@ def eventually(look):
                 return found
         time.sleep(0.1)
     pytest.fail("it never happened")
-
-
-def free_ports(count):
-    with ExitStack() as stack:
-        held = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
-        return [each.getsockname()[1] for each in held]
 
 
 class Browser:

@@ -12,7 +12,8 @@ from quizapp.exchange.lti import setup
 from tests.browser.conftest import browser as browser
 from tests.course.classroom import PASSWORD, wrong
 from tests.deployment.deployed import eventually
-from tests.web.lms import INSTRUCTOR, Lms, serving
+from tests.loopback import serving
+from tests.web.lms import INSTRUCTOR, Lms
 from tests.web.visitor import boxes
 
 

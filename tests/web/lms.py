@@ -1,7 +1,5 @@
 """An LMS on loopback, whose launches and checks are lti1p3platform's."""
 
-import threading
-from contextlib import contextmanager
 from functools import cache
 from types import SimpleNamespace
 
@@ -12,7 +10,6 @@ from lti1p3platform.ltiplatform import LTI1P3PlatformConfAbstract
 from lti1p3platform.message_launch import LTIAdvantageMessageLaunchAbstract
 from lti1p3platform.oidc_login import OIDCLoginAbstract
 from lti1p3platform.registration import Registration
-from werkzeug.serving import make_server
 
 ROLE = "http://purl.imsglobal.org/vocab/lis/v2/"
 LEARNER, INSTRUCTOR = f"{ROLE}membership#Learner", f"{ROLE}membership#Instructor"
@@ -31,16 +28,6 @@ _FORM = """<form method="post" action="{{ launch_url }}">
 def key_pair(_number):
     key = JWK.generate(kty="RSA", size=2048)
     return key.export_to_pem(True, None).decode(), key.export_to_pem().decode()
-
-
-@contextmanager
-def serving(app):
-    server = make_server("127.0.0.1", 0, app, threaded=True)
-    threading.Thread(target=server.serve_forever, args=(0.01,)).start()
-    try:
-        yield server
-    finally:
-        server.shutdown()
 
 
 class _Registration(Registration):

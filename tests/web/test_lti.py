@@ -28,7 +28,8 @@ from quizapp.course.lms.roster_sync import Member
 from quizapp.exchange.lti import connector, setup
 from quizapp.web.app import create_app
 from tests.course.classroom import NOW, PASSWORD, race
-from tests.web.lms import CLAIM, INSTRUCTOR, LEARNER, ROLE, Lms, key_pair, serving
+from tests.loopback import serving
+from tests.web.lms import CLAIM, INSTRUCTOR, LEARNER, ROLE, Lms, key_pair
 from tests.web.visitor import Page, Visitor
 
 SITE = "http://localhost"  # the test client's name for the application

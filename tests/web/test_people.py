@@ -19,6 +19,7 @@ from quizapp.exchange import mail
 from quizapp.web.app import create_app
 from quizapp.web.outbox import Outbox
 from tests.course.classroom import NOW, PASSWORD
+from tests.loopback import free_ports
 from tests.web.visitor import Visitor
 
 CLASS = "Name,ID,Email,Section\nBo Li,007,bo@x.edu,A\n=1+1,008,unknown@x.edu,B"
@@ -29,12 +30,6 @@ SITE = "http://quiz.example.edu"
 def bring(teacher, room, text=CLASS):
     teacher.post(f"/courses/{room.course.id}/roster", {"text": text})
     return teacher.press("Import")
-
-
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
 
 
 def settings(port):
@@ -73,7 +68,7 @@ class PostOffice:
 
 @pytest.fixture
 def post(db, monkeypatch):
-    port = free_port()
+    (port,) = free_ports(1)
     for name, value in settings(port).items():
         monkeypatch.setenv(name, value)
     office = PostOffice(db)
