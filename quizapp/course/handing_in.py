@@ -9,7 +9,7 @@ import secrets
 from collections.abc import Callable
 from datetime import datetime
 
-from sqlalchemy import bindparam, select, update
+from sqlalchemy import bindparam, func, select, update
 from sqlalchemy.exc import OperationalError
 
 from quizapp.course import score_changes
@@ -19,7 +19,7 @@ from quizapp.course.database import Database
 from quizapp.course.deadlines import Timing
 from quizapp.course.refusals import Refused
 from quizapp.course.sets import ProblemSet
-from quizapp.course.submissions import collect_draft
+from quizapp.course.submissions import END_AFTER_SAVE, collect_draft
 from quizapp.course.timings import being_marked, timing_on
 from quizapp.course.work import any_work
 from quizapp.errors import QuizappError
@@ -32,6 +32,7 @@ _LOCK = select(t.attempt.c.set_id).where(_THE_ATTEMPT).with_for_update(key_share
 _DRAFTS = select(*t.variant.c["id", "draft_at"]).where(
     t.variant.c.attempt_id == bindparam("attempt"), t.variant.c.draft_at <= bindparam("ended")
 )
+_LAST_SAVE = select(func.max(t.variant.c.draft_at)).filter_by(attempt_id=bindparam("attempt"))
 # Each of these two does nothing if the attempt has been handed in or reopened meanwhile.
 _TIME_OUT = _CHANGE.where(
     t.attempt.c.finished_at.is_(None),
@@ -47,7 +48,10 @@ def hand_in(db: Database, student: Account, problem_set: ProblemSet, now: dateti
         timed = bool(timing.policy.minutes)
         ended = {"finished_at": now, "timed_out": False, "awaits_marks": timed}
         with db.write() as connection:
-            connection.execute(_CHANGE, {"attempt": timing.attempt_id, **ended})
+            attempt = {"attempt": timing.attempt_id}
+            connection.execute(_CHANGE, {**attempt, **ended})
+            if (saved_at := connection.scalar(_LAST_SAVE, attempt)) and saved_at > now:
+                connection.execute(END_AFTER_SAVE, {**attempt, "saved_at": saved_at})
             if not timed:  # finishing may release the score
                 score_changes.note_set(connection, problem_set.id)
     elif not (timing.attempt_id and timing.is_over(now)):

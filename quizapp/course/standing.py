@@ -108,6 +108,7 @@ def restate(
     item_id: int | None = None,
 ) -> None:
     """Call in the transaction that changes a grade, a deadline or the policy."""
+    _interrupt_submissions(connection, set_id, account_ids, item_id)
     mastery.credit_set(connection, set_id, account_ids)
     score_changes.note_set(connection, set_id)
     standings, variants = [], []
@@ -133,6 +134,21 @@ def restate(
     for statement, changes in (_SET_VARIANT, variants), (SET_STANDING, standings):
         if changes:
             connection.execute(statement, changes)
+
+
+def _interrupt_submissions(
+    connection: Connection, set_id: int, account_ids: Collection[int] | None, item_id: int | None
+) -> None:
+    """Waits for any that is being stored. One that was only judged will be judged again."""
+    attempts = select(t.attempt.c.id).filter_by(set_id=set_id)
+    if account_ids is not None:
+        attempts = attempts.where(t.attempt.c.account_id.in_(account_ids))
+    held = select(t.variant.c.id).where(t.variant.c.attempt_id.in_(attempts))
+    if item_id is not None:
+        held = held.where(t.variant.c.item_id == item_id)
+    held = held.order_by(t.variant.c.id).with_for_update(key_share=True).correlate(None)
+    touched = update(t.variant).where(t.variant.c.id.in_(held))
+    connection.execute(touched.values(regrades=t.variant.c.regrades + 1))
 
 
 def scores(

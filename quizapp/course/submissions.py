@@ -70,6 +70,12 @@ _MARK_AGAIN = (
     .where(t.attempt.c.id == bindparam("attempt"), t.attempt.c.finished_at.is_not(None))
     .values(awaits_marks=True)
 )
+# A save that was accepted while the hand-in was on its way is part of what is handed in.
+END_AFTER_SAVE = (
+    update(t.attempt)
+    .where(t.attempt.c.id == bindparam("attempt"), t.attempt.c.finished_at < bindparam("saved_at"))
+    .values(finished_at=bindparam("saved_at"))
+)
 _ADD_SUBMISSION = insert(t.submission).returning(
     t.submission.c.id, score_changes.is_linked(bindparam("set"))
 )
@@ -226,6 +232,7 @@ def _write_draft(db: Database, work: Work, draft: Draft | None, now: datetime) -
                 # It has ended, because this was slow or time was added, so it must end again.
                 connection.execute(_RESUME, attempt)
                 connection.execute(_MARK_AGAIN, attempt)
+                connection.execute(END_AFTER_SAVE, {**attempt, "saved_at": now})
     return replace(work, draft=draft)
 
 

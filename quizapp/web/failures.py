@@ -15,6 +15,7 @@ from quizapp.web.sheet import typed_answers
 pages = Blueprint("failures", __name__)
 
 _MAX_DISCARDED_MB = 64
+_REPEATABLE = ("work.answer", "attempts.finish")  # sending these twice is sending them once
 _STALE = "This page was opened before you last signed in or out, or cookies are blocked."
 
 
@@ -91,5 +92,5 @@ def any_other(error: HTTPException) -> Reply:
 
 def _failure(status: int, heading: str, message: str) -> Reply:
     kept = typed_answers()
-    resend = status >= 500 and request.endpoint == "work.answer"
+    resend = status >= 500 and request.endpoint in _REPEATABLE and request.method == "POST"
     return page("failure.html", status, heading=heading, message=message, kept=kept, resend=resend)
