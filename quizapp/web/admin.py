@@ -1,13 +1,13 @@
 """The administrator's page: inviting instructors, helping people back in, and students' data."""
 
-from flask import Blueprint, Response, flash, request, url_for
+from flask import Blueprint, flash, request, url_for
 
 from quizapp.course import links, recovery, sign_ins
 from quizapp.course.accounts import get_account, search_accounts
 from quizapp.course.personal import erasure, export, finding
 from quizapp.course.refusals import NotFound, Refused
 from quizapp.web import framing, guard, outbox
-from quizapp.web.context import Reply, db, go, now, page, showing_refusal, typed, viewer
+from quizapp.web.context import Reply, attachment, db, go, now, page, showing_refusal, typed, viewer
 
 pages = Blueprint("admin", __name__, url_prefix="/admin")
 
@@ -91,6 +91,5 @@ def student_data(account_id: int) -> Reply:
 @pages.get("/accounts/<id:account_id>/data.json")
 def download_data(account_id: int) -> Reply:
     account = finding.student_with_id(db(), account_id)
-    response = Response(export.exported(db(), account, now()), mimetype="application/json")
-    response.headers.set("Content-Disposition", "attachment", filename=f"student-{account.id}.json")
-    return response
+    document = export.exported(db(), account, now())
+    return attachment(document, f"student-{account.id}.json", "application/json")

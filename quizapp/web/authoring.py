@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from flask import Blueprint, Response, flash, g, request
+from flask import Blueprint, flash, g, request
 from flask_wtf.csrf import CSRFError
 from sqlalchemy.exc import InterfaceError, OperationalError
 from werkzeug.exceptions import HTTPException
@@ -20,7 +20,7 @@ from quizapp.exchange.data_sets import read_data_set
 from quizapp.exchange.sheets import read_text
 from quizapp.web import broken_problems, editor, failures
 from quizapp.web.bank import shelves
-from quizapp.web.context import Reply, db, go, now, page, showing_refusal, staff, typed
+from quizapp.web.context import Reply, attachment, db, go, now, page, showing_refusal, staff, typed
 
 pages = Blueprint("authoring", __name__, url_prefix="/courses/<id:course_id>/problems")
 
@@ -222,6 +222,4 @@ def _upload(field: str) -> bytes:
 
 def _file(draft: Draft, title: str) -> Reply:
     name = "-".join(re.findall(r"[a-z0-9]+", title.lower())) or "problem"
-    response = Response(draft.file, mimetype="application/toml")
-    response.headers.set("Content-Disposition", "attachment", filename=f"{name}.toml")
-    return response
+    return attachment(draft.file, f"{name}.toml", "application/toml")

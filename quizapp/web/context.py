@@ -1,6 +1,6 @@
 """What every view needs: the database, the time, who is asking, and a way to answer."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from functools import lru_cache
@@ -74,7 +74,11 @@ def go(endpoint: str, **values: int | str) -> Reply:
     return redirect(url_for(endpoint, **values), 303)  # type: ignore[arg-type]
 
 
-def csv_download(content: bytes | str, name: str) -> Reply:
-    response = Response(content, mimetype="text/csv")
+def attachment(content: bytes | str | Iterable[bytes], name: str, mimetype: str) -> Reply:
+    response = Response(content, mimetype=mimetype)
     response.headers.set("Content-Disposition", "attachment", filename=name)
     return response
+
+
+def csv_download(content: bytes | str, name: str) -> Reply:
+    return attachment(content, name, "text/csv")

@@ -4,7 +4,7 @@ import base64
 from collections.abc import Iterable, Sequence
 from pathlib import PurePath
 
-from flask import Blueprint, Response, request
+from flask import Blueprint, request
 from werkzeug.utils import secure_filename
 
 from quizapp.course.gradebook import Gradebook, gradebook
@@ -19,7 +19,7 @@ from quizapp.exchange.grade_sheets import sheet_notes
 from quizapp.exchange.identity import Directory
 from quizapp.exchange.lms_gradebook import MAX_BYTES, LmsGradebook
 from quizapp.exchange.submission_tables import NOTE, TABLES, submission_table
-from quizapp.web.context import Reply, db, now, page, showing_refusal, staff, typed
+from quizapp.web.context import Reply, attachment, db, now, page, showing_refusal, staff, typed
 
 pages = Blueprint("exports", __name__, url_prefix="/courses/<id:course_id>")
 
@@ -50,13 +50,13 @@ def download(course_id: int) -> Reply:
     if kind in TABLES:
         check_all_marked(db(), course_id, now())
         pieces = submission_table(db(), course, their_students(db(), member), kind)
-        return _attachment(pieces, f"{stem} {kind}.csv", "text/csv")
+        return _named_safely(pieces, f"{stem} {kind}.csv", "text/csv")
     if kind not in GRADE_FORMATS:
         raise NotFound
     content = GRADE_FORMATS[kind](*_grades(member)).content
     if kind == "xlsx":
-        return _attachment(content, f"{stem} grades.xlsx", _XLSX)
-    return _attachment(content, f"{stem} {'grades' if kind == 'csv' else kind}.csv", "text/csv")
+        return _named_safely(content, f"{stem} grades.xlsx", _XLSX)
+    return _named_safely(content, f"{stem} {'grades' if kind == 'csv' else kind}.csv", "text/csv")
 
 
 @pages.post("/export")
@@ -79,7 +79,7 @@ def fill(course_id: int) -> Reply:
     if export and step == "download":
         path = PurePath(name)
         filled = f"{path.stem} filled{path.suffix}"
-        return _attachment(export.content, filled, "application/octet-stream")
+        return _named_safely(export.content, filled, "application/octet-stream")
     return page(
         "exports/fill.html",
         course=member.course,
@@ -127,7 +127,5 @@ def _typed_plan(sheet: LmsGradebook, sets: Sequence[ProblemSet]) -> filling.Plan
     return {each.id: column for each in sets if (column := columns.get(typed(f"set-{each.id}")))}
 
 
-def _attachment(content: bytes | Iterable[bytes], name: str, mimetype: str) -> Reply:
-    response = Response(content, mimetype=mimetype)
-    response.headers.set("Content-Disposition", "attachment", filename=secure_filename(name))
-    return response
+def _named_safely(content: bytes | Iterable[bytes], name: str, mimetype: str) -> Reply:
+    return attachment(content, secure_filename(name), mimetype)

@@ -4,13 +4,14 @@ from flask import Blueprint, flash, request
 
 from quizapp.course import written
 from quizapp.course.flags import their_flags
-from quizapp.course.sets import Item, ProblemSet, get_set
+from quizapp.course.sets import Item, ProblemSet
 from quizapp.course.staff import Right, Staff, their_student, their_students
 from quizapp.course.work import work_in_course
 from quizapp.engine.display import statement_html
 from quizapp.engine.solution import work_out
 from quizapp.web.context import Reply, db, go, now, page, showing_refusal, staff, typed
 from quizapp.web.flags import MAX_LISTED
+from quizapp.web.sets import staffed_set
 
 pages = Blueprint("marking", __name__, url_prefix="/courses/<id:course_id>")
 
@@ -82,8 +83,7 @@ def answer(course_id: int, submission_id: int, step: str) -> Reply:
 
 
 def _place(course_id: int, set_id: int, item_id: int) -> tuple[Staff, ProblemSet, Item]:
-    marker = staff(course_id, Right.MARK)
-    problem_set = get_set(db(), marker.course, set_id, drafts=True)
+    marker, problem_set = staffed_set(course_id, set_id, Right.MARK)
     return marker, problem_set, problem_set.item(item_id)
 
 

@@ -1,6 +1,6 @@
 """Making a set's numbered papers, and downloading them."""
 
-from flask import Blueprint, Response, flash, request
+from flask import Blueprint, flash, request
 from werkzeug.utils import secure_filename
 
 from quizapp.course import batches, scripts, sets
@@ -12,7 +12,7 @@ from quizapp.course.sets import ProblemSet
 from quizapp.course.staff import Right, Staff, enrolled
 from quizapp.errors import QuizappError
 from quizapp.exchange.paper import PageSize, needs, require_typesetter
-from quizapp.web.context import Reply, db, go, now, page, showing_refusal, typed
+from quizapp.web.context import Reply, attachment, db, go, now, page, showing_refusal, typed
 from quizapp.web.sets import staffed_set
 
 pages = Blueprint("papers", __name__, url_prefix="/courses/<id:course_id>/sets/<id:set_id>/papers")
@@ -85,10 +85,8 @@ def discard(course_id: int, set_id: int, batch_id: int) -> Reply:
 def download(course_id: int, set_id: int, batch_id: int, document: str) -> Reply:
     _, problem_set = printable_set(course_id, set_id, Right.MARK)
     batch = batches.get_batch(db(), problem_set, batch_id)
-    response = Response(batches.file_of(db(), batch, document), mimetype="application/pdf")
     name = secure_filename(f"{problem_set.title} {document} {batch.first}-{batch.last}.pdf")
-    response.headers.set("Content-Disposition", "attachment", filename=name)
-    return response
+    return attachment(batches.file_of(db(), batch, document), name, "application/pdf")
 
 
 def _start(course_id: int, batch: Batch) -> Reply:

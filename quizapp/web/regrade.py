@@ -7,12 +7,13 @@ from quizapp.course.refit import redefined_givens
 from quizapp.course.refusals import NotFound, Refused
 from quizapp.course.regraded import Regraded, regraded
 from quizapp.course.revisions import problem_of
-from quizapp.course.sets import Item, ProblemSet, get_set
+from quizapp.course.sets import Item, ProblemSet
 from quizapp.course.staff import Right, Staff, their_students
 from quizapp.course.work import Work
 from quizapp.engine.solution import work_out
 from quizapp.engine.variant import draw
-from quizapp.web.context import Reply, db, go, now, page, showing_refusal, staff, typed
+from quizapp.web.context import Reply, db, go, now, page, showing_refusal, typed
+from quizapp.web.sets import staffed_set
 from quizapp.web.sheet import Sheet
 
 pages = Blueprint(
@@ -60,8 +61,7 @@ def preview(course_id: int, set_id: int, item_id: int) -> Reply:
 
 
 def _place(course_id: int, set_id: int, item_id: int) -> tuple[Staff, ProblemSet, Item]:
-    teacher = staff(course_id, Right.MANAGE)
-    problem_set = get_set(db(), teacher.course, set_id, drafts=True)
+    teacher, problem_set = staffed_set(course_id, set_id, Right.MANAGE)
     return teacher, problem_set, problem_set.item(item_id)
 
 
