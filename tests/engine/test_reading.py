@@ -10,7 +10,7 @@ TEXTS = ["", "what", "0.5", "-7", "1e9", "a", "yes", "1/0", "1/(n-n)", "log(-1-n
 
 def test_reading_alone_refuses_exactly_what_marking_cannot_read():
     rng, reasons = Random(1), set()
-    for problem_id in [*bank.entries()][::6] + ["mse-formulas"]:
+    for problem_id in [*[*bank.entries()][::6], "mse-formulas"]:
         variant = draw(bank.load(problem_id), 1)
         for _ in range(12):
             typed = {step.name: rng.choice(TEXTS) for step in variant.problem.asked}
