@@ -10,8 +10,8 @@ from quizapp.course import audit, score_changes
 from quizapp.course import tables as t
 from quizapp.course.adjustments import Kind
 from quizapp.course.database import Database
-from quizapp.course.gradebook import SetReport, Standing, report
 from quizapp.course.refusals import Refused
+from quizapp.course.reports import SetReport, Standing, report
 from quizapp.course.roster import Student
 from quizapp.course.sets import Item, ProblemSet
 from quizapp.course.staff import Staff

@@ -1,9 +1,9 @@
 """Each student's points on each set, with overrides and excusals applied."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime
 from decimal import Decimal
 from functools import cache
 from itertools import chain
@@ -13,8 +13,11 @@ from sqlalchemy import Connection, Row, Select, bindparam, case, func, select
 
 from quizapp.course import tables as t
 from quizapp.course.adjustments import Adjustment, Kind, Place, history, in_force
+from quizapp.course.categories import list_categories
 from quizapp.course.courses import Course
+from quizapp.course.database import Database
 from quizapp.course.points import as_points, earned
+from quizapp.course.sets import ProblemSet
 from quizapp.course.totals import Scheme, Total, add, reckon
 
 
@@ -119,3 +122,9 @@ def _override_items(
             change = override.scaled_to(item.points) - marked.get(place, 0)
             theirs.earned[set_id] = add([theirs.earned[set_id] or Decimal(0), change])
             theirs.overridden.add(set_id)
+
+
+def scheme_for(
+    db: Database, course: Course, sets: Sequence[ProblemSet], now: datetime | None
+) -> Scheme:
+    return Scheme(sets, list_categories(db, course), now or datetime.now(UTC))

@@ -6,7 +6,7 @@ from quizapp.course import attempts, handing_in
 from quizapp.course.courses import Course, Role, course_as
 from quizapp.course.deadlines import Timing
 from quizapp.course.dealing import progress
-from quizapp.course.gradebook import SetReport, report
+from quizapp.course.reports import SetReport, report
 from quizapp.course.sets import ProblemSet, get_set
 from quizapp.course.timings import timing_on
 from quizapp.course.variants import NotStarted, open_item

@@ -4,8 +4,8 @@ from flask import Blueprint, flash, request
 
 from quizapp.course import copying, courses, seats, times, topics
 from quizapp.course.courses import Course
-from quizapp.course.gradebook import report
 from quizapp.course.refusals import NotFound
+from quizapp.course.reports import report
 from quizapp.course.sets import list_sets
 from quizapp.course.staff import Right
 from quizapp.engine import bank

@@ -6,10 +6,11 @@ from flask import Blueprint, flash, request, url_for
 
 from quizapp.course import overrides
 from quizapp.course.grade_history import grade_history
-from quizapp.course.gradebook import gradebook, report
+from quizapp.course.gradebook import gradebook
 from quizapp.course.judging import judge
 from quizapp.course.lms.roster_sync import sources
 from quizapp.course.refusals import Refused
+from quizapp.course.reports import report
 from quizapp.course.roster import Student
 from quizapp.course.sets import Item, ProblemSet, get_set, list_sets
 from quizapp.course.staff import Right, Staff, their_student

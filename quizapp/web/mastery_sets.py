@@ -5,11 +5,11 @@ from flask import Blueprint, flash, request
 from quizapp.course import goals, mastery
 from quizapp.course.categories import list_categories
 from quizapp.course.courses import Course
-from quizapp.course.gradebook import report
 from quizapp.course.policy import Policy
 from quizapp.course.policy_form import read_mastery_policy
 from quizapp.course.practice.records import progress_of, skills_of
 from quizapp.course.practice.skills import RUN_TO_MASTER, problems_by_topic
+from quizapp.course.reports import report
 from quizapp.course.sets import ProblemSet
 from quizapp.course.staff import Right, Staff
 from quizapp.course.timings import timing_on

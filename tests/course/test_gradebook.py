@@ -2,7 +2,8 @@ from decimal import Decimal
 
 from sqlalchemy import Engine, event
 
-from quizapp.course.gradebook import gradebook, report
+from quizapp.course.gradebook import gradebook
+from quizapp.course.reports import report
 from tests.course.classroom import right, wrong
 
 

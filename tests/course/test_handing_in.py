@@ -3,10 +3,10 @@ from datetime import timedelta
 import pytest
 
 from quizapp.course import attempts, submissions, tables
-from quizapp.course.gradebook import report
 from quizapp.course.handing_in import hand_in, mark_all_ended
 from quizapp.course.policy import Reveal
 from quizapp.course.refusals import Refused
+from quizapp.course.reports import report
 from quizapp.course.submissions import Outcome, keep_draft
 from quizapp.course.timings import check_all_marked, count_being_marked
 from quizapp.course.work import Closed

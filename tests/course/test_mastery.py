@@ -20,11 +20,12 @@ from quizapp.course import (
     tables,
     topics,
 )
-from quizapp.course.gradebook import gradebook, report
+from quizapp.course.gradebook import gradebook
 from quizapp.course.policy import Policy, Reveal
 from quizapp.course.practice.records import progress_of
 from quizapp.course.practice.skills import problems_in
 from quizapp.course.refusals import Refused
+from quizapp.course.reports import report
 from quizapp.course.submissions import submit
 from quizapp.course.variants import new_practice
 from quizapp.course.work import own_work

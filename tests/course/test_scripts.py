@@ -20,9 +20,10 @@ from quizapp.course import (
     sets,
     tables,
 )
-from quizapp.course.gradebook import gradebook, report
+from quizapp.course.gradebook import gradebook
 from quizapp.course.insight import set_insight
 from quizapp.course.refusals import Refused
+from quizapp.course.reports import report
 from quizapp.course.submissions import Outcome, submit
 from quizapp.course.transcription import Typed
 from quizapp.course.variants import NotStarted

@@ -7,7 +7,8 @@ from sqlalchemy import select
 from quizapp.course import tables as t
 from quizapp.course.courses import get_course
 from quizapp.course.grade_history import grade_history
-from quizapp.course.gradebook import gradebook, report
+from quizapp.course.gradebook import gradebook
+from quizapp.course.reports import report
 from quizapp.course.work import any_work
 
 
