@@ -90,6 +90,8 @@ def reopen(
     was = timing.finished_at or timing.deadline.ends_at
     before = f" (its end was {times.show(was, zone)})" if was else ""
     with db.write() as connection:
+        # Before the attempt, which is the order in which a save locks them.
+        standing.interrupt_submissions(connection, problem_set.id, [account_id], None)
         connection.execute(
             update(t.attempt).filter_by(id=timing.attempt_id),
             {

@@ -53,6 +53,7 @@ def seats(db: Database, staff: Staff, problem_set: ProblemSet, now: datetime) ->
         granted = connection.execute(select(t.extension).filter_by(set_id=problem_set.id)).all()
     attempt_of = {row.account_id: row for row in attempts}
     extension_of = {row.account_id: row.due_at for row in granted}
+    longest = max(percents.values(), default=None)
 
     def seat(student: Student) -> Seat:
         id = student.account_id
@@ -63,9 +64,9 @@ def seats(db: Database, staff: Staff, problem_set: ProblemSet, now: datetime) ->
             problem_set.extra_minutes,
         )
         if (row := attempt_of.get(id)) is None:
-            return Seat(student, State.NOT_STARTED, Timing(*terms))
+            return Seat(student, State.NOT_STARTED, Timing(*terms, longest_percent=longest))
         progress = row.id, row.started_at, row.reopened_until, row.finished_at, row.timed_out
-        timing = Timing(*terms, *progress, paper_number=row.paper_number)
+        timing = Timing(*terms, *progress, longest_percent=longest, paper_number=row.paper_number)
         working = State.REOPENED if row.reopened_until else State.WORKING
         return Seat(student, State.FINISHED if timing.is_over(now) else working, timing)
 
@@ -76,7 +77,7 @@ def past_release(
     problem_set: ProblemSet, everyone: Sequence[Seat], now: datetime
 ) -> Overrun | None:
     policy = problem_set.policy
-    longest = max((seat.timing.time_percent or 100 for seat in everyone), default=100)
+    longest = max((seat.timing.longest_percent or 100 for seat in everyone), default=100)
     usual = Timing(policy, extra_minutes=problem_set.extra_minutes, longest_percent=longest)
     release = usual.release_at
     if policy.solutions is not Reveal.AFTER_DUE or release is None:

@@ -108,7 +108,7 @@ def restate(
     item_id: int | None = None,
 ) -> None:
     """Call in the transaction that changes a grade, a deadline or the policy."""
-    _interrupt_submissions(connection, set_id, account_ids, item_id)
+    interrupt_submissions(connection, set_id, account_ids, item_id)
     mastery.credit_set(connection, set_id, account_ids)
     score_changes.note_set(connection, set_id)
     standings, variants = [], []
@@ -136,7 +136,7 @@ def restate(
             connection.execute(statement, changes)
 
 
-def _interrupt_submissions(
+def interrupt_submissions(
     connection: Connection, set_id: int, account_ids: Collection[int] | None, item_id: int | None
 ) -> None:
     """Waits for any that is being stored. One that was only judged will be judged again."""

@@ -72,6 +72,12 @@ def test_classmates_solutions_wait_for_an_accommodation_and_for_added_time(room)
     assert timing_on(room.db, room.set.id, ben.id).release_at == DUE + timedelta(minutes=20)
     assert seats.past_release(replace(room.set, extra_minutes=10), everyone(room), NOW) is None
 
+    bens = [everyone(room)[1].student]
+    extensions.grant_extension(
+        room.db, room.staff(), room.set, bens, DUE + timedelta(minutes=10), NOW
+    )
+    assert seats.past_release(room.set, everyone(room)[1:], NOW) is None  # as his assistant sees it
+
 
 @pytest.mark.parametrize("typed", ["1.5", " 1,50 ", "1.5x", "1.5 ×", "X1.5", "150%", "150 %"])
 def test_multiplier_reads_as_people_type_it(typed):

@@ -82,7 +82,9 @@ variant = Table(
     Column("solution_seen_at", Instant),
     Column("draft", JSON(none_as_null=True)),  # the latest answers that were not counted
     Column("draft_at", Instant),
-    Column("regrades", Integer, nullable=False, default=0),  # times that staff changed its marks
+    Column(
+        "regrades", Integer, nullable=False, default=0
+    ),  # staff changes that could move its marks
     Column("givens", JSON, nullable=False),  # never updated
     Column("key", JSON, nullable=False),
     UniqueConstraint("attempt_id", "item_id", "draw"),
