@@ -21,7 +21,6 @@ from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
 from sqlalchemy import insert, select
-from tests.postgres import throw_away_cluster
 
 from benchmarks.pages import mix
 from benchmarks.server import Server, running, signed_in
@@ -40,6 +39,7 @@ from quizapp.engine.marking import mark
 from quizapp.engine.simulated import honest
 from quizapp.engine.variant import draw
 from quizapp.web.app import create_app
+from tests.postgres import throw_away_cluster
 
 STUDENTS, SECONDS, SIGN_INS, SIGN_IN_SECONDS = 2000, 295, 400, 60
 DATABASES = ("sqlite", "postgresql")

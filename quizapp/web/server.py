@@ -26,6 +26,7 @@ from quizapp.course.site import Site
 from quizapp.errors import QuizappError
 from quizapp.web.log import log_settings, log_thread_fault, named
 from quizapp.web.traffic import Traffic
+from quizapp.web.turns import as_suits
 
 THREADS = 32  # the most in each worker: `Traffic` runs a few, and passwords queue on the rest
 YOUNG_OBJECTS = 20_000  # between collections of garbage; at the default of 700, each page has one
@@ -128,7 +129,7 @@ def _load_site(site: Site, demo: bool) -> WSGIApplication:
 
     db = Database(site.url)
     app = create_app(db, site.secret, demo=demo)
-    traffic = Traffic(app, in_turn=bool(db.file))
+    traffic = Traffic(app, as_suits(db, app))
     threading.Thread(target=_keep_closing_attempts, args=(db, traffic), daemon=True).start()
     threading.Thread(target=_keep_sending_scores, args=(db,), daemon=True).start()
     return traffic

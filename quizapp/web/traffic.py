@@ -11,8 +11,6 @@ from collections import deque
 from collections.abc import Iterable
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
-from quizapp.web.turns import InTurn
-
 AT_ONCE = 4  # so that one wait for the disk or the database holds up nobody else
 BUSY_PER_SECOND = 20  # requests to one worker
 LULL_SECONDS = 0.003  # with no request, after which a job may take its next step
@@ -28,8 +26,8 @@ def is_busy(environ: WSGIEnvironment) -> bool:
 
 
 class Traffic:
-    def __init__(self, app: WSGIApplication, *, in_turn: bool) -> None:
-        self._app, self._admitted = app, InTurn(app) if in_turn else app
+    def __init__(self, app: WSGIApplication, admitted: WSGIApplication | None = None) -> None:
+        self._app, self._admitted = app, admitted or app
         self._places = _Places(AT_ONCE)
         self._ended = deque([-1.0] * BUSY_PER_SECOND, maxlen=BUSY_PER_SECOND)  # when, oldest first
 

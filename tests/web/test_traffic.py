@@ -6,6 +6,7 @@ import pytest
 from quizapp.course import attempts, handing_in, submissions, tables
 from quizapp.web import traffic
 from quizapp.web.traffic import AT_ONCE, Traffic, is_busy
+from quizapp.web.turns import InTurn
 from tests.course.classroom import LATE, NOW, right
 from tests.web.visitor import Visitor
 
@@ -17,7 +18,11 @@ def request(path="/", method="GET"):
 @pytest.mark.parametrize("path", ["/sign-in", "/stats/join/ABC", "/welcome/token"])
 def test_queueing_passwords_hold_up_no_page(path):
     hashing = threading.Barrier(2 * AT_ONCE + 1, timeout=30)
-    site = Traffic(lambda environ, start_response: [hashing.wait()], in_turn=True)
+
+    def app(environ, start_response):
+        return [hashing.wait()]
+
+    site = Traffic(app, InTurn(app))
     with ThreadPoolExecutor(2 * AT_ONCE) as pool:
         sign_ins = [pool.submit(site, request(path, "POST"), None) for _ in range(2 * AT_ONCE)]
         assert site(request(), None) and all(each.result() for each in sign_ins)
@@ -31,7 +36,7 @@ def test_only_a_few_run_at_once_and_a_job_still_advances():
         entered.release()
         return [leave.wait(30)]
 
-    site = Traffic(app, in_turn=False)
+    site = Traffic(app)
     with ThreadPoolExecutor(2 * AT_ONCE) as pool:
         replies = [pool.submit(site, request(), None) for _ in range(2 * AT_ONCE)]
         assert all(entered.acquire(timeout=30) for _ in range(AT_ONCE))
@@ -42,7 +47,7 @@ def test_only_a_few_run_at_once_and_a_job_still_advances():
 
 
 def test_a_worker_is_busy_only_while_requests_come_thick(monkeypatch):
-    site, clock = Traffic(lambda environ, start_response: is_busy(environ), in_turn=False), 5
+    site, clock = Traffic(lambda environ, start_response: is_busy(environ)), 5
     monkeypatch.setattr(traffic.time, "monotonic", lambda: clock)
     assert [site(request(), None) for _ in range(21)] == [False] * 20 + [True]
     clock += 1
