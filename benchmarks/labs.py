@@ -10,8 +10,8 @@ from tempfile import TemporaryDirectory
 from playwright.sync_api import Page, sync_playwright
 
 from benchmarks.server import serving, signed_in
-from quizapp.course.accounts import Rank, add_account, newcomer
 from quizapp.course.database import Database
+from quizapp.course.people.accounts import Rank, add_account, newcomer
 from quizapp.course.site import prepare
 from quizapp.engine.labs import LABS
 from quizapp.engine.labs.lab import Lab

@@ -23,13 +23,13 @@ from benchmarks.load import Spell, Visit, per_second, timed
 from benchmarks.server import Server, cookie_of, running, signed_in
 from benchmarks.simulated_term import ITEMS, SETS, STUDENTS, simulate
 from quizapp.course import tables as t
-from quizapp.course.accounts import ACCOUNTS, account_from
+from quizapp.course.answering.variants import open_item
+from quizapp.course.answering.work import Work, any_work
 from quizapp.course.database import Database
-from quizapp.course.policy import Policy
-from quizapp.course.sets import publish, save_set
+from quizapp.course.people.accounts import ACCOUNTS, account_from
+from quizapp.course.problem_sets.policy import Policy
+from quizapp.course.problem_sets.sets import publish, save_set
 from quizapp.course.site import prepare
-from quizapp.course.variants import open_item
-from quizapp.course.work import Work, any_work
 from quizapp.engine import bank
 from quizapp.engine.marking import mark
 from quizapp.engine.simulated import careless, honest, mistaken

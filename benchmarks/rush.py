@@ -26,14 +26,14 @@ from benchmarks.pages import mix
 from benchmarks.server import Server, running, signed_in
 from benchmarks.sitting import RUSH_SECONDS, Answers, Browser, Hall, Unexpected, sign_in, sit
 from quizapp.course import tables as t
-from quizapp.course.accounts import Newcomer, Rank, add_account, hash_password
-from quizapp.course.courses import Role, create_course
+from quizapp.course.answering.work import any_work
 from quizapp.course.database import Database, postgres_url
+from quizapp.course.people.accounts import Newcomer, Rank, add_account, hash_password
+from quizapp.course.people.courses import Role, create_course
 from quizapp.course.points import FULL_SCORE
-from quizapp.course.policy import Policy, Reveal
-from quizapp.course.sets import publish, save_set
+from quizapp.course.problem_sets.policy import Policy, Reveal
+from quizapp.course.problem_sets.sets import publish, save_set
 from quizapp.course.site import prepare
-from quizapp.course.work import any_work
 from quizapp.engine import bank
 from quizapp.engine.marking import mark
 from quizapp.engine.simulated import honest

@@ -19,13 +19,14 @@ from benchmarks.pages import simulated_class
 from benchmarks.server import serving
 from benchmarks.simulated_extras import link_course
 from benchmarks.simulated_term import STUDENTS
-from quizapp.course import overrides, sets
 from quizapp.course import tables as t
-from quizapp.course.accounts import account_from
 from quizapp.course.database import Database
-from quizapp.course.policy import Policy
+from quizapp.course.grades import overrides
+from quizapp.course.people.accounts import account_from
+from quizapp.course.people.staff import Right, Staff, staff_with, their_students
+from quizapp.course.problem_sets import sets
+from quizapp.course.problem_sets.policy import Policy
 from quizapp.course.site import prepare
-from quizapp.course.staff import Right, Staff, staff_with, their_students
 
 ROUNDS = 2  # each drains the whole queue, between two spells with no link
 TARGET = 0.8

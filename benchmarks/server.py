@@ -14,7 +14,7 @@ from flask import Flask, session
 from flask.sessions import SecureCookieSessionInterface
 from flask_wtf.csrf import generate_csrf
 
-from quizapp.course.accounts import Account
+from quizapp.course.people.accounts import Account
 from quizapp.web import guard
 
 

@@ -8,17 +8,19 @@ from random import Random
 from sqlalchemy import insert, update
 
 from benchmarks.simulated_term import ITEMS, Term, originals
-from quizapp.course import batches, goals, papers, roster, script_entry, scripts, sets
 from quizapp.course import tables as t
-from quizapp.course.batches import Batch
+from quizapp.course.answering.submissions import submit
+from quizapp.course.answering.variants import new_practice
+from quizapp.course.answering.work import own_work
 from quizapp.course.database import Database
 from quizapp.course.lms import outbox, platforms
-from quizapp.course.policy import Policy
-from quizapp.course.sets import ProblemSet
-from quizapp.course.submissions import submit
-from quizapp.course.transcription import Typed, mark_typed
-from quizapp.course.variants import new_practice
-from quizapp.course.work import own_work
+from quizapp.course.paper import batches, papers, script_entry, scripts
+from quizapp.course.paper.batches import Batch
+from quizapp.course.paper.transcription import Typed, mark_typed
+from quizapp.course.people import roster
+from quizapp.course.problem_sets import goals, sets
+from quizapp.course.problem_sets.policy import Policy
+from quizapp.course.problem_sets.sets import ProblemSet
 from quizapp.engine import bank
 from quizapp.engine.simulated import honest, mistaken
 from quizapp.exchange import printing

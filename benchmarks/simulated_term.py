@@ -10,17 +10,21 @@ from random import Random
 
 from sqlalchemy import Column, ColumnElement, Table, func, insert, select, true
 
-from quizapp.course import attempts, categories, extensions, flags, library, overrides, roster, sets
 from quizapp.course import tables as t
-from quizapp.course.accounts import Account, Rank, add_account, newcomer
-from quizapp.course.courses import Role, create_course
+from quizapp.course.answering import attempts
+from quizapp.course.answering.submissions import submit
+from quizapp.course.answering.variants import open_item
+from quizapp.course.answering.work import own_work
 from quizapp.course.database import Database
-from quizapp.course.policy import Policy
-from quizapp.course.sets import Item, ProblemSet
-from quizapp.course.staff import Right, Staff, staff_with
-from quizapp.course.submissions import submit
-from quizapp.course.variants import open_item
-from quizapp.course.work import own_work
+from quizapp.course.grades import categories, flags, overrides
+from quizapp.course.people import roster
+from quizapp.course.people.accounts import Account, Rank, add_account, newcomer
+from quizapp.course.people.courses import Role, create_course
+from quizapp.course.people.staff import Right, Staff, staff_with
+from quizapp.course.problem_sets import extensions, sets
+from quizapp.course.problem_sets.policy import Policy
+from quizapp.course.problem_sets.sets import Item, ProblemSet
+from quizapp.course.problems import library
 from quizapp.engine import bank
 from quizapp.engine.marking import mark
 from quizapp.engine.simulated import careless, honest, mistaken

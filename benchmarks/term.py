@@ -30,8 +30,8 @@ from benchmarks.simulated_term import SECTIONS
 from benchmarks.term_site import Arguments, built
 from quizapp.cli.grades import FORMATS
 from quizapp.course import tables as t
-from quizapp.course.accounts import account_from, account_named
 from quizapp.course.database import Database
+from quizapp.course.people.accounts import account_from, account_named
 from quizapp.course.site import prepare
 from quizapp.exchange.formats import LMS_FORMATS
 from quizapp.exchange.submission_tables import TABLES

@@ -13,7 +13,7 @@ from quizapp.cli.options import data_folder, database_url, output_file
 from quizapp.errors import QuizappError
 
 if TYPE_CHECKING:
-    from quizapp.course.gradebook import Gradebook
+    from quizapp.course.grades.gradebook import Gradebook
     from quizapp.exchange.export import Export, Note
     from quizapp.exchange.identity import Directory
 
@@ -64,11 +64,11 @@ def grades(
     if kind == "xlsx" and str(output) == "-" and sys.stdout.isatty():
         raise QuizappError("a workbook cannot be shown in a terminal; add -o FILE.xlsx")
 
-    from quizapp.course.courses import course_named
-    from quizapp.course.gradebook import gradebook
-    from quizapp.course.roster import students
+    from quizapp.course.grades.gradebook import gradebook
+    from quizapp.course.people.courses import course_named
+    from quizapp.course.people.roster import students
+    from quizapp.course.problem_sets.timings import check_all_marked
     from quizapp.course.site import existing_database
-    from quizapp.course.timings import check_all_marked
     from quizapp.exchange.formats import GRADE_FORMATS
     from quizapp.exchange.identity import Directory
     from quizapp.exchange.submission_tables import NOTE, TABLES, submission_table

@@ -41,8 +41,8 @@ def roster(file: BinaryIO, as_json: bool) -> None:
 @data_folder
 def reset_password(username: str | None, folder: Path) -> None:
     """Print a one-time link that resets USERNAME's account; by default the administrator's."""
-    from quizapp.course.accounts import account_named
-    from quizapp.course.recovery import offer_reset
+    from quizapp.course.people.accounts import account_named
+    from quizapp.course.people.recovery import offer_reset
     from quizapp.course.site import existing_database
     from quizapp.exchange.site_address import site_url
 

@@ -35,7 +35,7 @@ def serve(folder: Path, host: str, port: int, workers: int) -> None:
     Set QUIZAPP_DATABASE_URL to use PostgreSQL in place of SQLite.
     """
     from quizapp.course.database import Database
-    from quizapp.course.links import first_administrator_token
+    from quizapp.course.people.links import first_administrator_token
     from quizapp.course.site import prepare
     from quizapp.exchange.mail import configured_mailer
     from quizapp.exchange.sign_on_settings import configured_sign_on, takes_passwords

@@ -7,25 +7,25 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from decimal import Decimal
 
-from quizapp.course import attempts
-from quizapp.course.accounts import Account, Rank, add_account, newcomer
-from quizapp.course.categories import save_category
-from quizapp.course.courses import create_course
+from quizapp.course.answering import attempts
+from quizapp.course.answering.submissions import submit
+from quizapp.course.answering.variants import new_practice, open_item
+from quizapp.course.answering.work import own_work
 from quizapp.course.database import Database
-from quizapp.course.enrolment import Entry, import_roster, plan_import
-from quizapp.course.extensions import due_plus, grant_extension
-from quizapp.course.flags import raise_flag
-from quizapp.course.invitations import accept_as_newcomer, invite_waiting
-from quizapp.course.links import find_link
-from quizapp.course.overrides import override
-from quizapp.course.policy import PRESETS, Policy, Reveal
+from quizapp.course.grades.categories import save_category
+from quizapp.course.grades.flags import raise_flag
+from quizapp.course.grades.overrides import override
+from quizapp.course.people.accounts import Account, Rank, add_account, newcomer
+from quizapp.course.people.courses import create_course
+from quizapp.course.people.enrolment import Entry, import_roster, plan_import
+from quizapp.course.people.invitations import accept_as_newcomer, invite_waiting
+from quizapp.course.people.links import find_link
+from quizapp.course.people.staff import Right, Staff, staff_with, their_student
 from quizapp.course.practice.guiding import next_practice
 from quizapp.course.practice.habits import usual_mistakes
-from quizapp.course.sets import ProblemSet, publish, save_set
-from quizapp.course.staff import Right, Staff, staff_with, their_student
-from quizapp.course.submissions import submit
-from quizapp.course.variants import new_practice, open_item
-from quizapp.course.work import own_work
+from quizapp.course.problem_sets.extensions import due_plus, grant_extension
+from quizapp.course.problem_sets.policy import PRESETS, Policy, Reveal
+from quizapp.course.problem_sets.sets import ProblemSet, publish, save_set
 from quizapp.engine.simulated import careless, honest, mistaken
 
 CLASS_SIZE = 30

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from quizapp.course.gradebook import Line
-from quizapp.course.roster import Student
-from quizapp.course.sets import ProblemSet
+from quizapp.course.grades.gradebook import Line
+from quizapp.course.people.roster import Student
+from quizapp.course.problem_sets.sets import ProblemSet
 
 
 @dataclass(frozen=True)

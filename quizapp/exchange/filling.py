@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
 
-from quizapp.course.gradebook import Gradebook, Line
+from quizapp.course.grades.gradebook import Gradebook, Line
+from quizapp.course.people.roster import Student
+from quizapp.course.problem_sets.sets import ProblemSet
 from quizapp.course.refusals import Refused
-from quizapp.course.roster import Student
-from quizapp.course.sets import ProblemSet
 from quizapp.course.text import alphabetical, folded
 from quizapp.exchange.export import Export, Note, listing, named, unmarked
 from quizapp.exchange.identity import Directory, Key

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from quizapp.course.gradebook import Gradebook
+from quizapp.course.grades.gradebook import Gradebook
 from quizapp.exchange import grade_sheets, lms_grades
 from quizapp.exchange.export import Export
 from quizapp.exchange.identity import Directory

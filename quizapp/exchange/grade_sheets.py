@@ -3,7 +3,7 @@
 import io
 from decimal import Decimal
 
-from quizapp.course.gradebook import Gradebook, Line
+from quizapp.course.grades.gradebook import Gradebook, Line
 from quizapp.exchange.export import Export, Note, listing, unmarked
 from quizapp.exchange.identity import Directory
 from quizapp.exchange.spreadsheet import Cell, csv_text

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from enum import Enum
 
-from quizapp.course.roster import Student
+from quizapp.course.people.roster import Student
 from quizapp.course.text import folded
 from quizapp.exchange.export import named
 

@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from decimal import Decimal
 
-from quizapp.course.gradebook import Gradebook, Line
-from quizapp.course.roster import Student
-from quizapp.course.sets import ProblemSet
+from quizapp.course.grades.gradebook import Gradebook, Line
+from quizapp.course.people.roster import Student
+from quizapp.course.problem_sets.sets import ProblemSet
 from quizapp.course.text import folded
 from quizapp.exchange.export import Export, Note, listing, named, unmarked
 from quizapp.exchange.identity import Directory, Key, split_name

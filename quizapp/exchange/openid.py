@@ -17,8 +17,8 @@ from authlib.integrations.requests_client import OAuth2Session
 from joserfc.errors import JoseError
 from requests import RequestException, Response
 
-from quizapp.course.identities import Arrival
-from quizapp.course.trips import Busy, ProviderFailed, Secrets
+from quizapp.course.people.identities import Arrival
+from quizapp.course.people.trips import Busy, ProviderFailed, Secrets
 from quizapp.exchange.sign_on_claims import arrival_from, lacks_details
 from quizapp.exchange.sign_on_settings import SignOn, is_private
 

@@ -13,10 +13,11 @@ from datetime import UTC, datetime
 from sqlalchemy import make_url
 from sqlalchemy.exc import SQLAlchemyError
 
-from quizapp.course import batches, papers, sets
 from quizapp.course import tables as t
-from quizapp.course.batches import Batch, Superseded
 from quizapp.course.database import Database
+from quizapp.course.paper import batches, papers
+from quizapp.course.paper.batches import Batch, Superseded
+from quizapp.course.problem_sets import sets
 from quizapp.course.refusals import Refused
 from quizapp.errors import QuizappError
 from quizapp.exchange.child import child_command, child_environment

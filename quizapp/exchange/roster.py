@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
-from quizapp.course.accounts import read_email
-from quizapp.course.enrolment import MAX_STUDENTS, Entry
+from quizapp.course.people.accounts import read_email
+from quizapp.course.people.enrolment import MAX_STUDENTS, Entry
 from quizapp.course.refusals import Refused
 from quizapp.course.text import folded, tidy
 from quizapp.exchange import roster_columns

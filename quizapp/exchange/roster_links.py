@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from quizapp.course.roster import Student
+from quizapp.course.people.roster import Student
 from quizapp.exchange.spreadsheet import csv_text
 
 

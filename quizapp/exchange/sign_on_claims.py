@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
-from quizapp.course.accounts import Identity
-from quizapp.course.identities import Arrival
+from quizapp.course.people.accounts import Identity
+from quizapp.course.people.identities import Arrival
+from quizapp.course.people.trips import ProviderFailed
 from quizapp.course.refusals import Refused
 from quizapp.course.text import MAX_LENGTH, tidy
-from quizapp.course.trips import ProviderFailed
 from quizapp.exchange.sign_on_settings import SignOn
 
 Claims = Mapping[str, Any]

@@ -7,12 +7,12 @@ from functools import lru_cache, partial
 
 from pydantic_core import from_json  # over twice as fast as `json`
 
-from quizapp.course.courses import Course
 from quizapp.course.database import Database
+from quizapp.course.grades.submission_log import Rows, submission_batches
+from quizapp.course.people.courses import Course
+from quizapp.course.people.roster import Student
 from quizapp.course.points import FULL_SCORE
-from quizapp.course.roster import Student
-from quizapp.course.sets import list_sets
-from quizapp.course.submission_log import Rows, submission_batches
+from quizapp.course.problem_sets.sets import list_sets
 from quizapp.exchange.export import Note
 from quizapp.exchange.spreadsheet import Cell, as_text, csv_text
 

@@ -4,13 +4,13 @@ import re
 
 from flask import Blueprint, flash, g, redirect, request, session
 
-from quizapp.course import identities, recovery, sign_ins
-from quizapp.course.accounts import Newcomer, newcomer, read_email, read_username
-from quizapp.course.links import Link
+from quizapp.course.answering.submissions import keep_draft
+from quizapp.course.answering.work import own_work
+from quizapp.course.people import identities, recovery, sign_ins
+from quizapp.course.people.accounts import Newcomer, newcomer, read_email, read_username
+from quizapp.course.people.links import Link
+from quizapp.course.people.trips import Trip
 from quizapp.course.refusals import NotFound, Refused
-from quizapp.course.submissions import keep_draft
-from quizapp.course.trips import Trip
-from quizapp.course.work import own_work
 from quizapp.web import guard, outbox, ways_in
 from quizapp.web.context import Reply, db, go, now, page, showing_refusal, typed, viewer
 from quizapp.web.sheet import typed_answers

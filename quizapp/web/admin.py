@@ -2,8 +2,8 @@
 
 from flask import Blueprint, flash, request, url_for
 
-from quizapp.course import links, recovery, sign_ins
-from quizapp.course.accounts import get_account, search_accounts
+from quizapp.course.people import links, recovery, sign_ins
+from quizapp.course.people.accounts import get_account, search_accounts
 from quizapp.course.personal import erasure, export, finding
 from quizapp.course.refusals import NotFound, Refused
 from quizapp.web import framing, guard, outbox

@@ -2,14 +2,14 @@
 
 from flask import Blueprint, flash, jsonify, request
 
-from quizapp.course import attempts, handing_in
-from quizapp.course.courses import Course, Role, course_as
-from quizapp.course.deadlines import Timing
-from quizapp.course.dealing import progress
-from quizapp.course.reports import SetReport, report
-from quizapp.course.sets import ProblemSet, get_set
-from quizapp.course.timings import timing_on
-from quizapp.course.variants import NotStarted, open_item
+from quizapp.course.answering import attempts, handing_in
+from quizapp.course.answering.dealing import progress
+from quizapp.course.answering.variants import NotStarted, open_item
+from quizapp.course.grades.reports import SetReport, report
+from quizapp.course.people.courses import Course, Role, course_as
+from quizapp.course.problem_sets.deadlines import Timing
+from quizapp.course.problem_sets.sets import ProblemSet, get_set
+from quizapp.course.problem_sets.timings import timing_on
 from quizapp.web.context import Reply, db, go, now, page, showing_refusal, typed, viewer
 from quizapp.web.traffic import is_busy
 

@@ -4,8 +4,8 @@ import re
 
 from flask import Blueprint, request
 
-from quizapp.course import audit
-from quizapp.course.staff import Right, their_student
+from quizapp.course.people import audit
+from quizapp.course.people.staff import Right, their_student
 from quizapp.web.context import Reply, db, page, staff
 
 pages = Blueprint("audit", __name__)

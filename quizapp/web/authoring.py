@@ -8,10 +8,10 @@ from flask_wtf.csrf import CSRFError
 from sqlalchemy.exc import InterfaceError, OperationalError
 from werkzeug.exceptions import HTTPException
 
-from quizapp.course import authoring
-from quizapp.course.authoring import Draft, Overtaken, OwnProblem
+from quizapp.course.people.staff import Right, Staff
+from quizapp.course.problems import authoring
+from quizapp.course.problems.authoring import Draft, Overtaken, OwnProblem
 from quizapp.course.refusals import NotFound, Refused
-from quizapp.course.staff import Right, Staff
 from quizapp.engine import bank, population
 from quizapp.engine.check import check
 from quizapp.engine.problem import ProblemError

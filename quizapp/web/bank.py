@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from flask import Blueprint, request
 
-from quizapp.course.courses import Role, memberships
-from quizapp.course.library import OWN
+from quizapp.course.answering.submissions import answers_to
+from quizapp.course.people.courses import Role, memberships
+from quizapp.course.problems.library import OWN
 from quizapp.course.refusals import NotFound
-from quizapp.course.submissions import answers_to
 from quizapp.engine import bank
 from quizapp.engine.marking import mark
 from quizapp.engine.solution import work_out

@@ -2,7 +2,7 @@
 
 from flask import Blueprint, current_app, g, request
 
-from quizapp.course.staff import Right
+from quizapp.course.people.staff import Right
 from quizapp.engine.formula import FormulaError
 from quizapp.engine.problem import ProblemError
 from quizapp.web.context import Reply, page

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from flask import Blueprint, abort, g, request
 
-from quizapp.course.policy import Aid
-from quizapp.course.timings import check_may_use
+from quizapp.course.problem_sets.policy import Aid
+from quizapp.course.problem_sets.timings import check_may_use
 from quizapp.engine import calculator, printed_tables
 from quizapp.engine.calculator import FAMILIES, Family, Misentered
 from quizapp.web.context import Reply, db, now, page, viewer

@@ -2,11 +2,11 @@
 
 from flask import Blueprint, flash, request
 
-from quizapp.course import categories
-from quizapp.course.categories import Category
-from quizapp.course.sets import list_sets
-from quizapp.course.staff import Right, Staff
-from quizapp.course.totals import add
+from quizapp.course.grades import categories
+from quizapp.course.grades.categories import Category
+from quizapp.course.grades.totals import add
+from quizapp.course.people.staff import Right, Staff
+from quizapp.course.problem_sets.sets import list_sets
 from quizapp.web.context import Reply, db, go, now, page, showing_refusal, staff, typed
 
 pages = Blueprint("categories", __name__, url_prefix="/courses/<id:course_id>/categories")

@@ -4,13 +4,13 @@ from math import ceil
 
 from flask import Blueprint, request
 
-from quizapp.course import class_progress as practice
-from quizapp.course.places import section_names
+from quizapp.course.people.places import section_names
+from quizapp.course.people.staff import Right, enrolled
+from quizapp.course.practice import class_progress as practice
 from quizapp.course.practice.habits import usual_mistakes
 from quizapp.course.practice.records import progress_of
 from quizapp.course.practice.skills import problems_in
-from quizapp.course.staff import Right, enrolled
-from quizapp.course.topics import course_topics
+from quizapp.course.practice.topics import course_topics
 from quizapp.engine.solution import work_out
 from quizapp.web.context import Reply, db, now, page, staff
 from quizapp.web.sheet import Sheet

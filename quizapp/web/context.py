@@ -9,10 +9,10 @@ from typing import Any
 from flask import Response, current_app, g, redirect, render_template, request, url_for
 from werkzeug import Response as AnyResponse
 
-from quizapp.course.accounts import Account
 from quizapp.course.database import Database
+from quizapp.course.people.accounts import Account
+from quizapp.course.people.staff import Right, Staff, staff_with
 from quizapp.course.refusals import Refused
-from quizapp.course.staff import Right, Staff, staff_with
 
 Reply = AnyResponse
 

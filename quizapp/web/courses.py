@@ -2,12 +2,15 @@
 
 from flask import Blueprint, flash, request
 
-from quizapp.course import copying, courses, seats, times, topics
-from quizapp.course.courses import Course
+from quizapp.course import times
+from quizapp.course.grades.reports import report
+from quizapp.course.people import courses
+from quizapp.course.people.courses import Course
+from quizapp.course.people.staff import Right
+from quizapp.course.practice import topics
+from quizapp.course.problem_sets import copying, seats
+from quizapp.course.problem_sets.sets import list_sets
 from quizapp.course.refusals import NotFound
-from quizapp.course.reports import report
-from quizapp.course.sets import list_sets
-from quizapp.course.staff import Right
 from quizapp.engine import bank
 from quizapp.web.context import Reply, db, go, now, page, showing_refusal, staff, typed, viewer
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from quizapp.course.authoring import Draft, explained
-from quizapp.course.submissions import answers_to
+from quizapp.course.answering.submissions import answers_to
+from quizapp.course.problems.authoring import Draft, explained
 from quizapp.engine import population
 from quizapp.engine.marking import mark
 from quizapp.engine.marks import Marking

@@ -7,12 +7,12 @@ from pathlib import PurePath
 from flask import Blueprint, request
 from werkzeug.utils import secure_filename
 
-from quizapp.course.gradebook import Gradebook, gradebook
+from quizapp.course.grades.gradebook import Gradebook, gradebook
+from quizapp.course.people.roster import students
+from quizapp.course.people.staff import Right, Staff, their_students
+from quizapp.course.problem_sets.sets import ProblemSet
+from quizapp.course.problem_sets.timings import check_all_marked
 from quizapp.course.refusals import NotFound, Refused
-from quizapp.course.roster import students
-from quizapp.course.sets import ProblemSet
-from quizapp.course.staff import Right, Staff, their_students
-from quizapp.course.timings import check_all_marked
 from quizapp.exchange import filling
 from quizapp.exchange.formats import GRADE_FORMATS, LMS_FORMATS
 from quizapp.exchange.grade_sheets import sheet_notes

@@ -6,12 +6,13 @@ from datetime import datetime, timedelta
 
 from flask import Blueprint, flash, request
 
-from quizapp.course import attempts, extensions, seats
-from quizapp.course.policy_form import MAX_MINUTES, as_typed, read_whole
+from quizapp.course.answering import attempts
+from quizapp.course.people.roster import Student
+from quizapp.course.people.staff import Right, Staff, enrolled, their_student
+from quizapp.course.problem_sets import extensions, seats
+from quizapp.course.problem_sets.policy_form import MAX_MINUTES, as_typed, read_whole
+from quizapp.course.problem_sets.sets import ProblemSet
 from quizapp.course.refusals import Refused
-from quizapp.course.roster import Student
-from quizapp.course.sets import ProblemSet
-from quizapp.course.staff import Right, Staff, enrolled, their_student
 from quizapp.course.times import END_OF_DAY, read_time, show
 from quizapp.web.context import Reply, db, go, now, page, showing_refusal, staff, typed
 from quizapp.web.sets import staffed_set

@@ -5,8 +5,8 @@ from flask_wtf.csrf import CSRFError
 from sqlalchemy.exc import InterfaceError, OperationalError, TimeoutError
 from werkzeug.exceptions import HTTPException
 
+from quizapp.course.problem_sets.timings import AttemptRunning
 from quizapp.course.refusals import NotFound, Refused
-from quizapp.course.timings import AttemptRunning
 from quizapp.web import accounts, work
 from quizapp.web.context import Reply, go, page
 from quizapp.web.guard import MAX_REQUEST_BYTES

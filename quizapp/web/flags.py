@@ -2,10 +2,10 @@
 
 from flask import Blueprint, flash, request
 
-from quizapp.course import flags
+from quizapp.course.answering.work import own_work
+from quizapp.course.grades import flags
+from quizapp.course.people.staff import Right
 from quizapp.course.refusals import NotFound
-from quizapp.course.staff import Right
-from quizapp.course.work import own_work
 from quizapp.web.context import Reply, db, go, now, page, showing_refusal, staff, typed, viewer
 
 pages = Blueprint("flags", __name__)

@@ -4,19 +4,19 @@ from math import ceil
 
 from flask import Blueprint, flash, request, url_for
 
-from quizapp.course import overrides
-from quizapp.course.grade_history import grade_history
-from quizapp.course.gradebook import gradebook
-from quizapp.course.judging import judge
+from quizapp.course.answering.judging import judge
+from quizapp.course.answering.submissions import answers_to
+from quizapp.course.answering.work import Work, work_in_course
+from quizapp.course.grades import overrides
+from quizapp.course.grades.grade_history import grade_history
+from quizapp.course.grades.gradebook import gradebook
+from quizapp.course.grades.reports import report
 from quizapp.course.lms.roster_sync import sources
+from quizapp.course.people.roster import Student
+from quizapp.course.people.staff import Right, Staff, their_student
+from quizapp.course.problem_sets.sets import Item, ProblemSet, get_set, list_sets
+from quizapp.course.problem_sets.timings import count_being_marked
 from quizapp.course.refusals import Refused
-from quizapp.course.reports import report
-from quizapp.course.roster import Student
-from quizapp.course.sets import Item, ProblemSet, get_set, list_sets
-from quizapp.course.staff import Right, Staff, their_student
-from quizapp.course.submissions import answers_to
-from quizapp.course.timings import count_being_marked
-from quizapp.course.work import Work, work_in_course
 from quizapp.engine.solution import work_out
 from quizapp.web.context import Reply, db, go, now, page, showing_refusal, staff, typed
 from quizapp.web.sheet import Sheet, data_download, typed_answers

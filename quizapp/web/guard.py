@@ -6,8 +6,8 @@ from typing import TypeVar
 from flask import Flask, Response, abort, current_app, g, request, session
 from flask_wtf import CSRFProtect
 
-from quizapp.course import sign_ins
-from quizapp.course.accounts import Account
+from quizapp.course.people import sign_ins
+from quizapp.course.people.accounts import Account
 from quizapp.web import framing
 from quizapp.web.context import db, now
 

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from flask import Blueprint
 from markupsafe import Markup
 
-from quizapp.course.insight import ItemInsight, course_insight, course_totals, set_insight
-from quizapp.course.insight_mistakes import Count
-from quizapp.course.item_analysis import BANDS, MIN_STUDENTS, STEADY_STUDENTS, Distribution
-from quizapp.course.sets import get_set
-from quizapp.course.staff import Right
+from quizapp.course.insights.insight import ItemInsight, course_insight, course_totals, set_insight
+from quizapp.course.insights.insight_mistakes import Count
+from quizapp.course.insights.item_analysis import BANDS, MIN_STUDENTS, STEADY_STUDENTS, Distribution
+from quizapp.course.people.staff import Right
+from quizapp.course.problem_sets.sets import get_set
 from quizapp.engine import chart, display
 from quizapp.web.context import Reply, db, now, page, staff
 

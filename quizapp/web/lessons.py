@@ -5,11 +5,11 @@ from functools import cache
 from flask import Blueprint, request
 from markupsafe import Markup
 
-from quizapp.course.lesson_examples import example_for
-from quizapp.course.policy import Aid
+from quizapp.course.answering.lesson_examples import example_for
+from quizapp.course.practice.topics import offered_topics
+from quizapp.course.problem_sets.policy import Aid
+from quizapp.course.problem_sets.timings import check_may_use
 from quizapp.course.refusals import NotFound
-from quizapp.course.timings import check_may_use
-from quizapp.course.topics import offered_topics
 from quizapp.engine import bank, lessons, prose
 from quizapp.engine.labs import LABS
 from quizapp.engine.variant import Variant

@@ -2,10 +2,10 @@
 
 from flask import Blueprint, flash, g, request
 
-from quizapp.course import invitations, links, recovery, team
-from quizapp.course.accounts import Account, read_email
-from quizapp.course.links import Link, Purpose
-from quizapp.course.roster import get_student
+from quizapp.course.people import invitations, links, recovery, team
+from quizapp.course.people.accounts import Account, read_email
+from quizapp.course.people.links import Link, Purpose
+from quizapp.course.people.roster import get_student
 from quizapp.web import guard, outbox, ways_in
 from quizapp.web.accounts import claim_address, typed_newcomer
 from quizapp.web.context import Reply, db, go, now, page, showing_refusal, typed, viewer

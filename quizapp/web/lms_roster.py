@@ -8,8 +8,8 @@ from itsdangerous import BadData, URLSafeSerializer
 
 from quizapp.course.lms import roster_sync
 from quizapp.course.lms.roster_sync import Member
+from quizapp.course.people.staff import Right, Staff
 from quizapp.course.refusals import Refused
-from quizapp.course.staff import Right, Staff
 from quizapp.exchange import lti
 from quizapp.web.context import Reply, db, go, now, page, showing_refusal, staff, typed
 from quizapp.web.wording import count

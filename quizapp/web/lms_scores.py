@@ -3,7 +3,7 @@
 from flask import Blueprint, flash
 
 from quizapp.course.lms import deliveries
-from quizapp.course.staff import Right
+from quizapp.course.people.staff import Right
 from quizapp.exchange import lti
 from quizapp.web.context import Reply, db, go, now, page, staff, typed
 from quizapp.web.wording import count

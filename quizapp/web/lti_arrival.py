@@ -2,14 +2,16 @@
 
 from flask import Blueprint, g, request, session, url_for
 
-from quizapp.course import courses, sets, times
-from quizapp.course.accounts import Account
-from quizapp.course.courses import Role
+from quizapp.course import times
 from quizapp.course.lms import arrivals, connections, contexts, launches, platforms
 from quizapp.course.lms.contexts import Context
 from quizapp.course.lms.launches import Launch, LmsRole
+from quizapp.course.people import courses
+from quizapp.course.people.accounts import Account
+from quizapp.course.people.courses import Role
+from quizapp.course.people.staff import Right, Staff
+from quizapp.course.problem_sets import sets
 from quizapp.course.refusals import NotFound, Refused
-from quizapp.course.staff import Right, Staff
 from quizapp.web import framing, guard, lti
 from quizapp.web.accounts import sign_in_afresh
 from quizapp.web.context import Reply, db, go, now, page, showing_refusal, staff, typed, viewer

@@ -3,8 +3,8 @@
 from flask import Blueprint, flash, request, url_for
 
 from quizapp.course.lms import connections, contexts, platforms
+from quizapp.course.people.staff import Right
 from quizapp.course.refusals import Refused
-from quizapp.course.staff import Right
 from quizapp.web import guard, lti
 from quizapp.web.accounts import sign_in_afresh
 from quizapp.web.context import Reply, db, go, now, page, staff, viewer

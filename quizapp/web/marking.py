@@ -2,11 +2,11 @@
 
 from flask import Blueprint, flash, request
 
-from quizapp.course import written
-from quizapp.course.flags import their_flags
-from quizapp.course.sets import Item, ProblemSet
-from quizapp.course.staff import Right, Staff, their_student, their_students
-from quizapp.course.work import work_in_course
+from quizapp.course.answering.work import work_in_course
+from quizapp.course.grades import written
+from quizapp.course.grades.flags import their_flags
+from quizapp.course.people.staff import Right, Staff, their_student, their_students
+from quizapp.course.problem_sets.sets import Item, ProblemSet
 from quizapp.engine.display import statement_html
 from quizapp.engine.solution import work_out
 from quizapp.web.context import Reply, db, go, now, page, showing_refusal, staff, typed

@@ -2,17 +2,17 @@
 
 from flask import Blueprint, flash, request
 
-from quizapp.course import goals, mastery
-from quizapp.course.categories import list_categories
-from quizapp.course.courses import Course
-from quizapp.course.policy import Policy
-from quizapp.course.policy_form import read_mastery_policy
+from quizapp.course.grades.categories import list_categories
+from quizapp.course.grades.reports import report
+from quizapp.course.people.courses import Course
+from quizapp.course.people.staff import Right, Staff
 from quizapp.course.practice.records import progress_of, skills_of
 from quizapp.course.practice.skills import RUN_TO_MASTER, problems_by_topic
-from quizapp.course.reports import report
-from quizapp.course.sets import ProblemSet
-from quizapp.course.staff import Right, Staff
-from quizapp.course.timings import timing_on
+from quizapp.course.problem_sets import goals, mastery
+from quizapp.course.problem_sets.policy import Policy
+from quizapp.course.problem_sets.policy_form import read_mastery_policy
+from quizapp.course.problem_sets.sets import ProblemSet
+from quizapp.course.problem_sets.timings import timing_on
 from quizapp.engine import bank
 from quizapp.web import set_form
 from quizapp.web.context import Reply, db, go, now, page, showing_refusal, staff, viewer

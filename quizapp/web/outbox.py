@@ -10,11 +10,11 @@ from datetime import UTC, datetime
 from flask import Blueprint, current_app, url_for
 from flask.blueprints import BlueprintSetupState
 
-from quizapp.course import invitations, recovery
-from quizapp.course.accounts import Account
+from quizapp.course.people import invitations, recovery
+from quizapp.course.people.accounts import Account
+from quizapp.course.people.roster import Student
+from quizapp.course.people.staff import Staff
 from quizapp.course.refusals import Refused
-from quizapp.course.roster import Student
-from quizapp.course.staff import Staff
 from quizapp.exchange.mail import Letter, Mailer, configured_mailer
 from quizapp.exchange.site_address import site_url
 from quizapp.web.context import db, now

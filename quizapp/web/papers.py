@@ -3,13 +3,14 @@
 from flask import Blueprint, flash, request
 from werkzeug.utils import secure_filename
 
-from quizapp.course import batches, scripts, sets
-from quizapp.course.batches import Batch
-from quizapp.course.policy_form import read_whole
+from quizapp.course.paper import batches, scripts
+from quizapp.course.paper.batches import Batch
+from quizapp.course.people.staff import Right, Staff, enrolled
+from quizapp.course.problem_sets import sets
+from quizapp.course.problem_sets.policy_form import read_whole
+from quizapp.course.problem_sets.sets import ProblemSet
+from quizapp.course.problems.revisions import problem_of
 from quizapp.course.refusals import NotFound, Refused
-from quizapp.course.revisions import problem_of
-from quizapp.course.sets import ProblemSet
-from quizapp.course.staff import Right, Staff, enrolled
 from quizapp.errors import QuizappError
 from quizapp.exchange.paper import PageSize, needs, require_typesetter
 from quizapp.web.context import Reply, attachment, db, go, now, page, showing_refusal, typed

@@ -2,12 +2,13 @@
 
 from flask import Blueprint, flash, request, session
 
-from quizapp.course import progress, variants
+from quizapp.course.answering import variants
+from quizapp.course.practice import progress
 from quizapp.course.practice.guiding import next_practice
 from quizapp.course.practice.records import progress_of
+from quizapp.course.practice.topics import offered_topics
+from quizapp.course.problem_sets.timings import check_may_practise
 from quizapp.course.refusals import NotFound
-from quizapp.course.timings import check_may_practise
-from quizapp.course.topics import offered_topics
 from quizapp.engine import bank
 from quizapp.web.bank import shelves
 from quizapp.web.context import Reply, db, go, now, page, typed, viewer

@@ -4,13 +4,13 @@ from random import Random
 
 from flask import Blueprint, request
 
-from quizapp.course.judging import judge
-from quizapp.course.policy import Reveal
+from quizapp.course.answering.judging import judge
+from quizapp.course.answering.submissions import answers_to
+from quizapp.course.people.staff import Right
+from quizapp.course.problem_sets.policy import Reveal
+from quizapp.course.problem_sets.sets import Item, ProblemSet
+from quizapp.course.problems.revisions import problem_of
 from quizapp.course.refusals import NotFound, Refused
-from quizapp.course.revisions import problem_of
-from quizapp.course.sets import Item, ProblemSet
-from quizapp.course.staff import Right
-from quizapp.course.submissions import answers_to
 from quizapp.engine.marks import Verdict
 from quizapp.engine.problem import ProblemError
 from quizapp.engine.solution import work_out

@@ -3,11 +3,11 @@
 from flask import Blueprint
 
 from quizapp.course.practice.habits import Shared, Usual, usual_mistakes
+from quizapp.course.practice.progress import history
 from quizapp.course.practice.records import progress_of
 from quizapp.course.practice.skills import problems_in
-from quizapp.course.progress import history
-from quizapp.course.timings import check_may_practise
-from quizapp.course.topics import offered_topics
+from quizapp.course.practice.topics import offered_topics
+from quizapp.course.problem_sets.timings import check_may_practise
 from quizapp.engine import bank, lessons
 from quizapp.web.context import Reply, db, now, page, viewer
 

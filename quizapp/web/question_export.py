@@ -7,9 +7,9 @@ from io import BytesIO
 from flask import Blueprint, request, send_file
 from werkzeug.utils import secure_filename
 
+from quizapp.course.people.staff import Right
+from quizapp.course.problems.revisions import file_of, problem_of
 from quizapp.course.refusals import NotFound, Refused
-from quizapp.course.revisions import file_of, problem_of
-from quizapp.course.staff import Right
 from quizapp.engine import bank
 from quizapp.exchange.questions import FORMATS, Source
 from quizapp.exchange.questions.apart import File, export_apart

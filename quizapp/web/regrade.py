@@ -2,14 +2,15 @@
 
 from flask import Blueprint, flash, request
 
-from quizapp.course import library, regrade
-from quizapp.course.refit import redefined_givens
+from quizapp.course.answering.work import Work
+from quizapp.course.grades import regrade
+from quizapp.course.grades.regraded import Regraded, regraded
+from quizapp.course.people.staff import Right, Staff, their_students
+from quizapp.course.problem_sets.sets import Item, ProblemSet
+from quizapp.course.problems import library
+from quizapp.course.problems.refit import redefined_givens
+from quizapp.course.problems.revisions import problem_of
 from quizapp.course.refusals import NotFound, Refused
-from quizapp.course.regraded import Regraded, regraded
-from quizapp.course.revisions import problem_of
-from quizapp.course.sets import Item, ProblemSet
-from quizapp.course.staff import Right, Staff, their_students
-from quizapp.course.work import Work
 from quizapp.engine.solution import work_out
 from quizapp.engine.variant import draw
 from quizapp.web.context import Reply, db, go, now, page, showing_refusal, typed

@@ -2,11 +2,11 @@
 
 from flask import Blueprint, flash, g, request, url_for
 
-from quizapp.course import courses, invitations, places, recovery, roster, team
 from quizapp.course.lms.roster_sync import sources
+from quizapp.course.people import courses, invitations, places, recovery, roster, team
+from quizapp.course.people.roster import Student
+from quizapp.course.people.staff import Right, their_student, their_students
 from quizapp.course.refusals import NotFound, Refused
-from quizapp.course.roster import Student
-from quizapp.course.staff import Right, their_student, their_students
 from quizapp.course.text import alphabetical
 from quizapp.exchange.roster_links import links_csv
 from quizapp.web import guard, outbox

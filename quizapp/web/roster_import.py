@@ -3,10 +3,10 @@
 from flask import Blueprint, current_app, flash, request
 from itsdangerous import BadData, URLSafeSerializer
 
-from quizapp.course import enrolment
-from quizapp.course.enrolment import Entry
+from quizapp.course.people import enrolment
+from quizapp.course.people.enrolment import Entry
+from quizapp.course.people.staff import Right, Staff
 from quizapp.course.refusals import Refused
-from quizapp.course.staff import Right, Staff
 from quizapp.exchange.roster import Roster, read_roster
 from quizapp.web.context import Reply, db, go, now, page, showing_refusal, staff, typed
 from quizapp.web.wording import count

@@ -5,15 +5,15 @@ from contextlib import suppress
 
 from flask import Blueprint, flash, g, request
 
-from quizapp.course import papers, script_entry, scripts
-from quizapp.course.papers import Paper
+from quizapp.course.grades.scores import scores
+from quizapp.course.grades.totals import Scheme
+from quizapp.course.paper import papers, script_entry, scripts
+from quizapp.course.paper.papers import Paper
+from quizapp.course.paper.transcription import Marked, Typed, carried_over, mark_typed
+from quizapp.course.people.roster import Student
+from quizapp.course.people.staff import Right, Staff, enrolled, their_student
+from quizapp.course.problem_sets.sets import ProblemSet
 from quizapp.course.refusals import Refused
-from quizapp.course.roster import Student
-from quizapp.course.scores import scores
-from quizapp.course.sets import ProblemSet
-from quizapp.course.staff import Right, Staff, enrolled, their_student
-from quizapp.course.totals import Scheme
-from quizapp.course.transcription import Marked, Typed, carried_over, mark_typed
 from quizapp.exchange.paper import part_label
 from quizapp.web.context import Reply, db, go, now, page, showing_refusal, typed
 from quizapp.web.papers import printable_set

@@ -136,7 +136,7 @@ def _load_site(site: Site, demo: bool) -> WSGIApplication:
 
 
 def _keep_closing_attempts(db: Database, traffic: Traffic) -> None:
-    from quizapp.course.handing_in import mark_all_ended
+    from quizapp.course.answering.handing_in import mark_all_ended
 
     while True:
         time.sleep(CLOSING_SECONDS)

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from flask import request
 
-from quizapp.course import editing, sets
+from quizapp.course.people.staff import Staff
 from quizapp.course.points import read_points
-from quizapp.course.policy import Policy
-from quizapp.course.policy_form import as_typed
-from quizapp.course.sets import ProblemSet
-from quizapp.course.staff import Staff
+from quizapp.course.problem_sets import editing, sets
+from quizapp.course.problem_sets.policy import Policy
+from quizapp.course.problem_sets.policy_form import as_typed
+from quizapp.course.problem_sets.sets import ProblemSet
 from quizapp.web.context import db, now, typed
 
 

@@ -2,15 +2,16 @@
 
 from flask import Blueprint, flash, request
 
-from quizapp.course import copying, editing, library, mastery, pins, seats, sets
-from quizapp.course.categories import list_categories
-from quizapp.course.courses import membership
-from quizapp.course.extensions import MAX_DAYS
-from quizapp.course.policy import PRESETS, Policy
-from quizapp.course.policy_form import as_typed, describe, read_policy, read_whole
-from quizapp.course.revisions import problem_of
-from quizapp.course.sets import ProblemSet
-from quizapp.course.staff import Right, Staff
+from quizapp.course.grades.categories import list_categories
+from quizapp.course.people.courses import membership
+from quizapp.course.people.staff import Right, Staff
+from quizapp.course.problem_sets import copying, editing, mastery, seats, sets
+from quizapp.course.problem_sets.extensions import MAX_DAYS
+from quizapp.course.problem_sets.policy import PRESETS, Policy
+from quizapp.course.problem_sets.policy_form import as_typed, describe, read_policy, read_whole
+from quizapp.course.problem_sets.sets import ProblemSet
+from quizapp.course.problems import library, pins
+from quizapp.course.problems.revisions import problem_of
 from quizapp.web import bank, mastery_sets, set_form
 from quizapp.web.attempts import student_page
 from quizapp.web.context import Reply, db, go, now, page, showing_refusal, staff, typed, viewer

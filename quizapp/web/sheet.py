@@ -9,9 +9,9 @@ from typing import NamedTuple
 from flask import request
 from markupsafe import Markup
 
-from quizapp.course.judging import VOIDED, is_pending
+from quizapp.course.answering.judging import VOIDED, is_pending
+from quizapp.course.answering.submissions import storable
 from quizapp.course.refusals import NotFound
-from quizapp.course.submissions import storable
 from quizapp.engine import data, display, prose
 from quizapp.engine.answers import read
 from quizapp.engine.marks import NO_ANSWER, Mark, Verdict

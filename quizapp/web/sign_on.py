@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from flask import Blueprint, current_app, flash, g, redirect, request, session, url_for
 
-from quizapp.course import identities, links, recovery, sign_ins, trips
-from quizapp.course.accounts import Account
-from quizapp.course.identities import Arrival
+from quizapp.course.people import identities, links, recovery, sign_ins, trips
+from quizapp.course.people.accounts import Account
+from quizapp.course.people.identities import Arrival
+from quizapp.course.people.trips import Busy, ProviderFailed, Secrets, Trip
 from quizapp.course.refusals import NotFound, Refused
-from quizapp.course.trips import Busy, ProviderFailed, Secrets, Trip
 from quizapp.web import guard, ways_in
 from quizapp.web.accounts import account_page, carry_on, sign_in_page, typed_trip
 from quizapp.web.context import Reply, db, go, now, page, showing_refusal, typed, viewer

@@ -2,10 +2,10 @@
 
 from flask import Blueprint, flash, request, url_for
 
-from quizapp.course import links, roster, team
-from quizapp.course.courses import Role
-from quizapp.course.places import section_names
-from quizapp.course.staff import Right, Staff
+from quizapp.course.people import links, roster, team
+from quizapp.course.people.courses import Role
+from quizapp.course.people.places import section_names
+from quizapp.course.people.staff import Right, Staff
 from quizapp.web import outbox
 from quizapp.web.context import Reply, db, go, now, page, showing_refusal, staff, typed
 

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from flask import Blueprint, current_app, session
 from flask.blueprints import BlueprintSetupState
 
-from quizapp.course.accounts import Identity
-from quizapp.course.identities import Arrival
+from quizapp.course.people.accounts import Identity
+from quizapp.course.people.identities import Arrival
 from quizapp.course.refusals import Refused
 from quizapp.exchange.sign_on_settings import configured_sign_on, takes_passwords
 from quizapp.web.context import now

@@ -3,9 +3,11 @@
 import textwrap
 from collections.abc import Callable
 
-from quizapp.course import accounts, points, policy, times
-from quizapp.course.policy import Reveal
-from quizapp.course.staff import Right
+from quizapp.course import points, times
+from quizapp.course.people import accounts
+from quizapp.course.people.staff import Right
+from quizapp.course.problem_sets import policy
+from quizapp.course.problem_sets.policy import Reveal
 from quizapp.engine import marks
 
 

@@ -2,10 +2,10 @@
 
 from flask import Blueprint, jsonify, redirect, request, url_for
 
-from quizapp.course import handing_in, hints, variants
+from quizapp.course.answering import handing_in, hints, variants
+from quizapp.course.answering.submissions import Outcome, Receipt, answers_to, save, submit
+from quizapp.course.answering.work import Closed, Work, open_solution, own_work
 from quizapp.course.refusals import Refused
-from quizapp.course.submissions import Outcome, Receipt, answers_to, save, submit
-from quizapp.course.work import Closed, Work, open_solution, own_work
 from quizapp.engine.solution import work_out
 from quizapp.web.context import Reply, db, go, now, page, typed, viewer
 from quizapp.web.sheet import Sheet, data_download, typed_answers

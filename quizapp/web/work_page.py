@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from flask import current_app, get_template_attribute, request
 
-from quizapp.course import hints
+from quizapp.course.answering import hints
+from quizapp.course.answering.submissions import Outcome
+from quizapp.course.answering.work import Closed, Try, Work
 from quizapp.course.refusals import Refused
-from quizapp.course.submissions import Outcome
-from quizapp.course.work import Closed, Try, Work
 from quizapp.engine import lessons
 from quizapp.engine.marks import Mark
 from quizapp.engine.solution import work_out

@@ -2,7 +2,7 @@
 
 import pytest
 
-from quizapp.course.met import as_met, is_among
+from quizapp.course.answering.met import as_met, is_among
 from quizapp.engine import bank
 from quizapp.engine.problem import Kind
 from quizapp.engine.variant import draw

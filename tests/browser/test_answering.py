@@ -6,9 +6,9 @@ from contextlib import closing
 import pytest
 from playwright.sync_api import expect
 
+from quizapp.course.answering.work import own_work
 from quizapp.course.database import Database
 from quizapp.course.site import prepare
-from quizapp.course.work import own_work
 from tests.browser.steps import PHONE, follow, inspect, press
 from tests.course.classroom import PASSWORD, Classroom, right
 from tests.main_job import running

@@ -5,8 +5,8 @@ from contextlib import closing
 
 from playwright.sync_api import expect
 
-from quizapp.course.courses import Role
 from quizapp.course.database import Database
+from quizapp.course.people.courses import Role
 from quizapp.course.site import prepare
 from tests.browser.steps import PHONE, follow, inspect, new_page, press
 from tests.course.classroom import PASSWORD, Classroom, right

@@ -3,9 +3,9 @@
 import pytest
 from playwright.sync_api import expect
 
-from quizapp.course.accounts import Rank
-from quizapp.course.courses import course_named, create_course
 from quizapp.course.lms import platforms
+from quizapp.course.people.accounts import Rank
+from quizapp.course.people.courses import course_named, create_course
 from quizapp.exchange.lti import setup
 from quizapp.web.app import create_app
 from tests.browser.steps import PHONE, follow, inspect, new_page, press

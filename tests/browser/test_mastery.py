@@ -6,10 +6,10 @@ from contextlib import closing
 import pytest
 from playwright.sync_api import expect
 
-from quizapp.course.courses import Role
+from quizapp.course.answering.work import own_work
 from quizapp.course.database import Database
+from quizapp.course.people.courses import Role
 from quizapp.course.site import prepare
-from quizapp.course.work import own_work
 from tests.browser.steps import PHONE, follow, inspect, new_page, press
 from tests.course.classroom import PASSWORD, Classroom, right
 from tests.course.test_mastery import TWO_PROBLEMS, WALD, practise

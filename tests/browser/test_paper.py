@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from quizapp.course.courses import Role
+from quizapp.course.people.courses import Role
 from tests.browser.steps import PHONE, download, follow, inspect, new_page, press
 from tests.browser.test_mastery import site  # noqa: F401
 from tests.course.classroom import PASSWORD

@@ -6,9 +6,9 @@ from datetime import timedelta
 
 from playwright.sync_api import expect
 
+from quizapp.course.answering.work import own_work
 from quizapp.course.database import Database
 from quizapp.course.site import prepare
-from quizapp.course.work import own_work
 from tests.browser.steps import PHONE, follow, inspect, new_page, press
 from tests.course.classroom import NOW, PASSWORD, Classroom, right
 from tests.course.practising import master, one_tail, practise

@@ -14,8 +14,8 @@ from sqlalchemy import func, select
 
 from quizapp.cli import quizapp
 from quizapp.course import tables as t
+from quizapp.course.answering.variants import new_practice
 from quizapp.course.site import existing_database
-from quizapp.course.variants import new_practice
 from tests.course.classroom import NOW, PASSWORD
 from tests.course.lived_in import NAME, USERNAME
 from tests.course.stored_site import contents, lived_in_site

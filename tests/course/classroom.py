@@ -8,14 +8,16 @@ from decimal import Decimal
 
 from sqlalchemy import func, select, update
 
-from quizapp.course import editing, roster, sets, tables
-from quizapp.course.accounts import Rank, add_account, newcomer
-from quizapp.course.courses import create_course
-from quizapp.course.policy import Policy
-from quizapp.course.staff import Right, staff_with
-from quizapp.course.submissions import submit
-from quizapp.course.variants import open_item
-from quizapp.course.work import own_work
+from quizapp.course import tables
+from quizapp.course.answering.submissions import submit
+from quizapp.course.answering.variants import open_item
+from quizapp.course.answering.work import own_work
+from quizapp.course.people import roster
+from quizapp.course.people.accounts import Rank, add_account, newcomer
+from quizapp.course.people.courses import create_course
+from quizapp.course.people.staff import Right, staff_with
+from quizapp.course.problem_sets import editing, sets
+from quizapp.course.problem_sets.policy import Policy
 
 NOW = datetime.now(UTC).replace(second=0, microsecond=0)
 DUE = NOW + timedelta(days=7)

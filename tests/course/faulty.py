@@ -1,11 +1,14 @@
 """A course's own problem whose key has n degrees of freedom for n − 1, and ways to mend it."""
 
-from quizapp.course import library, regrade, sets, tables, written
-from quizapp.course.gradebook import gradebook
-from quizapp.course.policy import Reveal
+from quizapp.course import tables
+from quizapp.course.answering.submissions import submit
+from quizapp.course.answering.work import work_in_course
+from quizapp.course.grades import regrade, written
+from quizapp.course.grades.gradebook import gradebook
+from quizapp.course.problem_sets import sets
+from quizapp.course.problem_sets.policy import Reveal
+from quizapp.course.problems import library
 from quizapp.course.refusals import Refused
-from quizapp.course.submissions import submit
-from quizapp.course.work import work_in_course
 from tests.course.classroom import NOW
 
 SOURCE = """

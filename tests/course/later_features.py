@@ -4,14 +4,16 @@ from decimal import Decimal
 
 from sqlalchemy import insert
 
-from quizapp.course import audit, hints, sets
 from quizapp.course import tables as t
-from quizapp.course.accounts import Identity, add_identity
+from quizapp.course.answering import hints
+from quizapp.course.answering.variants import new_practice
+from quizapp.course.answering.work import own_work
 from quizapp.course.lms import outbox
 from quizapp.course.lms.platforms import switch
-from quizapp.course.policy import Policy, Reveal
-from quizapp.course.variants import new_practice
-from quizapp.course.work import own_work
+from quizapp.course.people import audit
+from quizapp.course.people.accounts import Identity, add_identity
+from quizapp.course.problem_sets import sets
+from quizapp.course.problem_sets.policy import Policy, Reveal
 from tests.course.classroom import DUE, NOW
 from tests.course.linking import Linked, register
 from tests.course.practising import master, one_tail, practise

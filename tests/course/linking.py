@@ -2,8 +2,8 @@
 
 from sqlalchemy import insert, select
 
-from quizapp.course import score_changes, tables
-from quizapp.course.lms import platforms
+from quizapp.course import tables
+from quizapp.course.lms import platforms, score_changes
 
 
 def register(db, url, client_id):

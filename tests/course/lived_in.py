@@ -9,33 +9,22 @@ from datetime import timedelta
 from decimal import Decimal
 from random import Random
 
-from quizapp.course import (
-    attempts,
-    authoring,
-    editing,
-    extensions,
-    flags,
-    handing_in,
-    invitations,
-    links,
-    overrides,
-    places,
-    roster,
-    sets,
-    sign_ins,
-    team,
-)
-from quizapp.course.accounts import Rank, newcomer
-from quizapp.course.categories import save_category
-from quizapp.course.courses import create_course
-from quizapp.course.dealing import deal
-from quizapp.course.enrolment import Entry, import_roster, plan_import
-from quizapp.course.policy import PRESETS, Policy
-from quizapp.course.recovery import offer_reset
+from quizapp.course.answering import attempts, handing_in
+from quizapp.course.answering.dealing import deal
+from quizapp.course.answering.submissions import save, submit
+from quizapp.course.answering.variants import new_practice, open_item, retry
+from quizapp.course.answering.work import own_work
+from quizapp.course.grades import flags, overrides
+from quizapp.course.grades.categories import save_category
+from quizapp.course.people import invitations, links, places, roster, sign_ins, team
+from quizapp.course.people.accounts import Rank, newcomer
+from quizapp.course.people.courses import create_course
+from quizapp.course.people.enrolment import Entry, import_roster, plan_import
+from quizapp.course.people.recovery import offer_reset
+from quizapp.course.problem_sets import editing, extensions, sets
+from quizapp.course.problem_sets.policy import PRESETS, Policy
+from quizapp.course.problems import authoring
 from quizapp.course.refusals import Refused
-from quizapp.course.submissions import save, submit
-from quizapp.course.variants import new_practice, open_item, retry
-from quizapp.course.work import own_work
 from quizapp.engine.simulated import careless, honest, mistaken
 from tests.course.classroom import DUE, NOW, PASSWORD, Classroom
 from tests.course.faulty import ESSAY, MENDED, SOURCE, Faulty

@@ -5,9 +5,9 @@ from random import Random
 
 from scipy import stats
 
-from quizapp.course.submissions import submit
-from quizapp.course.variants import new_practice
-from quizapp.course.work import own_work
+from quizapp.course.answering.submissions import submit
+from quizapp.course.answering.variants import new_practice
+from quizapp.course.answering.work import own_work
 from quizapp.engine.simulated import honest
 from tests.course.classroom import NOW
 

@@ -1,7 +1,9 @@
 """Papers that are drawn and stored with no typesetting, and a short way to type one in."""
 
-from quizapp.course import batches, papers, roster, script_entry, scripts, sets
-from quizapp.course.transcription import Typed, mark_typed
+from quizapp.course.paper import batches, papers, script_entry, scripts
+from quizapp.course.paper.transcription import Typed, mark_typed
+from quizapp.course.people import roster
+from quizapp.course.problem_sets import sets
 from tests.course.classroom import NOW, right
 
 

@@ -4,14 +4,17 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import insert, update
 
-from quizapp.course import attempts, extensions, handing_in, roster, sets, tables
-from quizapp.course.dealing import deal
-from quizapp.course.policy import Reveal
+from quizapp.course import tables
+from quizapp.course.answering import attempts, handing_in
+from quizapp.course.answering.dealing import deal
+from quizapp.course.answering.submissions import Outcome, save
+from quizapp.course.answering.variants import NotStarted, new_practice
+from quizapp.course.answering.work import Closed
+from quizapp.course.people import roster
+from quizapp.course.problem_sets import extensions, sets
+from quizapp.course.problem_sets.policy import Reveal
+from quizapp.course.problem_sets.timings import AttemptRunning, timing_on
 from quizapp.course.refusals import NotFound, Refused
-from quizapp.course.submissions import Outcome, save
-from quizapp.course.timings import AttemptRunning, timing_on
-from quizapp.course.variants import NotStarted, new_practice
-from quizapp.course.work import Closed
 from tests.course.classroom import LATE, NOW, race, right, wrong
 
 

@@ -5,11 +5,14 @@ from decimal import Decimal
 
 import pytest
 
-from quizapp.course import attempts, extensions, handing_in, regrade, roster, sets
-from quizapp.course.policy import Reveal
+from quizapp.course.answering import attempts, handing_in
+from quizapp.course.answering.submissions import save
+from quizapp.course.grades import regrade
+from quizapp.course.people import roster
+from quizapp.course.problem_sets import extensions, sets
+from quizapp.course.problem_sets.policy import Reveal
+from quizapp.course.problem_sets.timings import timing_on
 from quizapp.course.refusals import Refused
-from quizapp.course.submissions import save
-from quizapp.course.timings import timing_on
 from tests.course.classroom import LATE, NOW, flipped, right
 from tests.course.faulty import ESSAY, MENDED, SOURCE, Faulty
 

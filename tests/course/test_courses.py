@@ -1,6 +1,6 @@
 import pytest
 
-from quizapp.course import courses, roster
+from quizapp.course.people import courses, roster
 from quizapp.course.refusals import NotFound
 from tests.course.classroom import NOW
 

@@ -2,8 +2,8 @@ from datetime import timedelta
 
 import pytest
 
-from quizapp.course.deadlines import Deadline, Timing, deadline_for
-from quizapp.course.policy import Policy, Reveal
+from quizapp.course.problem_sets.deadlines import Deadline, Timing, deadline_for
+from quizapp.course.problem_sets.policy import Policy, Reveal
 from tests.course.classroom import NOW
 
 

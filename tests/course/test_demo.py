@@ -5,16 +5,16 @@ from datetime import UTC, datetime
 from sqlalchemy import select
 
 from quizapp.course import tables as t
-from quizapp.course.accounts import account_named
-from quizapp.course.courses import course_named
 from quizapp.course.demo import build_demo
-from quizapp.course.flags import their_flags
-from quizapp.course.gradebook import gradebook
+from quizapp.course.grades.flags import their_flags
+from quizapp.course.grades.gradebook import gradebook
+from quizapp.course.people.accounts import account_named
+from quizapp.course.people.courses import course_named
+from quizapp.course.people.staff import Right, staff_with, their_students
 from quizapp.course.practice.habits import usual_mistakes
 from quizapp.course.practice.records import progress_of_many
-from quizapp.course.seats import State, seats
-from quizapp.course.sets import list_sets
-from quizapp.course.staff import Right, staff_with, their_students
+from quizapp.course.problem_sets.seats import State, seats
+from quizapp.course.problem_sets.sets import list_sets
 
 
 def test_the_demo_is_a_term_in_progress_with_a_quiz_left_for_the_visitor(db):

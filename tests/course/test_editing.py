@@ -5,11 +5,13 @@ from decimal import Decimal
 import pytest
 from sqlalchemy import insert, select, update
 
-from quizapp.course import copying, editing, library, pins, sets, tables
-from quizapp.course.categories import list_categories
-from quizapp.course.gradebook import gradebook
+from quizapp.course import tables
+from quizapp.course.grades.categories import list_categories
+from quizapp.course.grades.gradebook import gradebook
+from quizapp.course.people.roster import students
+from quizapp.course.problem_sets import copying, editing, sets
+from quizapp.course.problems import library, pins
 from quizapp.course.refusals import Refused
-from quizapp.course.roster import students
 from quizapp.course.times import show
 from quizapp.engine import bank
 from quizapp.engine.problem_file import parse

@@ -6,13 +6,22 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import insert, select
 
-from quizapp.course import audit, enrolment, invitations, links, places, recovery, roster, team
 from quizapp.course import tables as t
-from quizapp.course.accounts import Account, Rank, newcomer, search_accounts
-from quizapp.course.courses import Role, create_course, membership
-from quizapp.course.gradebook import gradebook
+from quizapp.course.grades.gradebook import gradebook
+from quizapp.course.people import (
+    audit,
+    enrolment,
+    invitations,
+    links,
+    places,
+    recovery,
+    roster,
+    team,
+)
+from quizapp.course.people.accounts import Account, Rank, newcomer, search_accounts
+from quizapp.course.people.courses import Role, create_course, membership
+from quizapp.course.people.staff import Right, staff_with
 from quizapp.course.refusals import NotFound, Refused
-from quizapp.course.staff import Right, staff_with
 from quizapp.exchange.roster import read_roster
 from tests.course.classroom import DUE, LATE, NOW, PASSWORD, race, right
 

@@ -3,13 +3,13 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from quizapp.course import extensions, seats
-from quizapp.course.gradebook import gradebook
-from quizapp.course.policy import Reveal
+from quizapp.course.grades.gradebook import gradebook
+from quizapp.course.people.staff import enrolled
+from quizapp.course.problem_sets import extensions, seats
+from quizapp.course.problem_sets.policy import Reveal
+from quizapp.course.problem_sets.timings import timing_on
 from quizapp.course.refusals import Refused
-from quizapp.course.staff import enrolled
 from quizapp.course.times import show
-from quizapp.course.timings import timing_on
 from tests.course.classroom import DUE, LATE, NOW, race, right
 
 LATER = DUE + timedelta(days=3)

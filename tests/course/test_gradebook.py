@@ -2,8 +2,8 @@ from decimal import Decimal
 
 from sqlalchemy import Engine, event
 
-from quizapp.course.gradebook import gradebook
-from quizapp.course.reports import report
+from quizapp.course.grades.gradebook import gradebook
+from quizapp.course.grades.reports import report
 from tests.course.classroom import right, wrong
 
 

@@ -2,14 +2,15 @@ from datetime import timedelta
 
 import pytest
 
-from quizapp.course import attempts, submissions, tables
-from quizapp.course.handing_in import hand_in, mark_all_ended
-from quizapp.course.policy import Reveal
+from quizapp.course import tables
+from quizapp.course.answering import attempts, submissions
+from quizapp.course.answering.handing_in import hand_in, mark_all_ended
+from quizapp.course.answering.submissions import Outcome, keep_draft
+from quizapp.course.answering.work import Closed
+from quizapp.course.grades.reports import report
+from quizapp.course.problem_sets.policy import Reveal
+from quizapp.course.problem_sets.timings import check_all_marked, count_being_marked
 from quizapp.course.refusals import Refused
-from quizapp.course.reports import report
-from quizapp.course.submissions import Outcome, keep_draft
-from quizapp.course.timings import check_all_marked, count_being_marked
-from quizapp.course.work import Closed
 from tests.course.classroom import LATE, race, right, wrong
 from tests.course.test_attempts import at, begin, type_in
 

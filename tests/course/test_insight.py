@@ -5,14 +5,17 @@ import numpy as np
 import pytest
 from sqlalchemy import insert, select, update
 
-from quizapp.course import overrides, roster, sets, tables
-from quizapp.course.courses import Role
-from quizapp.course.insight import course_insight, course_totals, set_insight
-from quizapp.course.item_analysis import Unknown
-from quizapp.course.mistakes import note_mistakes
-from quizapp.course.submissions import submit
-from quizapp.course.variants import new_practice
-from quizapp.course.work import own_work
+from quizapp.course import tables
+from quizapp.course.answering.mistakes import note_mistakes
+from quizapp.course.answering.submissions import submit
+from quizapp.course.answering.variants import new_practice
+from quizapp.course.answering.work import own_work
+from quizapp.course.grades import overrides
+from quizapp.course.insights.insight import course_insight, course_totals, set_insight
+from quizapp.course.insights.item_analysis import Unknown
+from quizapp.course.people import roster
+from quizapp.course.people.courses import Role
+from quizapp.course.problem_sets import sets
 from quizapp.engine.catalogue import mistakes
 from quizapp.engine.marking import mark
 from quizapp.engine.marks import Mistake

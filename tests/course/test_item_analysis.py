@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 from statsmodels.stats.anova import AnovaRM
 
-from quizapp.course.item_analysis import (
+from quizapp.course.insights.item_analysis import (
     MIN_STUDENTS,
     Unknown,
     cronbach_alpha,

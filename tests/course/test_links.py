@@ -3,8 +3,8 @@ from datetime import timedelta
 
 import pytest
 
-from quizapp.course import links, recovery, sign_ins
-from quizapp.course.accounts import Account, Rank, newcomer
+from quizapp.course.people import links, recovery, sign_ins
+from quizapp.course.people.accounts import Account, Rank, newcomer
 from quizapp.course.refusals import NotFound, Refused
 from tests.course.classroom import NOW, PASSWORD, race
 

@@ -5,30 +5,20 @@ from threading import Event
 
 import pytest
 
-from quizapp.course import (
-    copying,
-    editing,
-    enrolment,
-    extensions,
-    invitations,
-    links,
-    mastery,
-    overrides,
-    places,
-    roster,
-    sets,
-    tables,
-    topics,
-)
-from quizapp.course.gradebook import gradebook
-from quizapp.course.policy import Policy, Reveal
+from quizapp.course import tables
+from quizapp.course.answering.submissions import submit
+from quizapp.course.answering.variants import new_practice
+from quizapp.course.answering.work import own_work
+from quizapp.course.grades import overrides
+from quizapp.course.grades.gradebook import gradebook
+from quizapp.course.grades.reports import report
+from quizapp.course.people import enrolment, invitations, links, places, roster
+from quizapp.course.practice import topics
 from quizapp.course.practice.records import progress_of
 from quizapp.course.practice.skills import problems_in
+from quizapp.course.problem_sets import copying, editing, extensions, mastery, sets
+from quizapp.course.problem_sets.policy import Policy, Reveal
 from quizapp.course.refusals import Refused
-from quizapp.course.reports import report
-from quizapp.course.submissions import submit
-from quizapp.course.variants import new_practice
-from quizapp.course.work import own_work
 from quizapp.engine import bank
 from tests.course.classroom import DUE, LATE, NOW, race, right, wrong
 

@@ -4,10 +4,11 @@ from contextlib import closing
 import pytest
 from sqlalchemy import select
 
-from quizapp.course import audit, overrides, roster, team
 from quizapp.course import tables as t
-from quizapp.course.accounts import get_account
+from quizapp.course.grades import overrides
 from quizapp.course.lms import outbox
+from quizapp.course.people import audit, roster, team
+from quizapp.course.people.accounts import get_account
 from quizapp.course.personal.erasure import erase
 from quizapp.course.personal.export import exported
 from quizapp.course.personal.finding import student_named, waiting_places

@@ -5,8 +5,8 @@ from decimal import Decimal
 import pytest
 
 from quizapp.course.points import read_points
-from quizapp.course.policy import PRESETS, Reveal
-from quizapp.course.policy_form import as_typed, read_policy
+from quizapp.course.problem_sets.policy import PRESETS, Reveal
+from quizapp.course.problem_sets.policy_form import as_typed, read_policy
 from quizapp.course.refusals import Refused
 from quizapp.course.times import show
 

@@ -5,15 +5,15 @@ from datetime import timedelta
 from sqlalchemy import update
 
 from quizapp.course import tables as t
-from quizapp.course.policy import Reveal
+from quizapp.course.answering.submissions import submit
+from quizapp.course.answering.variants import new_practice
+from quizapp.course.answering.work import own_work
 from quizapp.course.practice.exposure import exposed_by_variant
 from quizapp.course.practice.guiding import next_practice
 from quizapp.course.practice.habits import shared_mistakes, usual_mistakes
 from quizapp.course.practice.records import progress_of, progress_of_many, skills_of
 from quizapp.course.practice.skills import Progress, State
-from quizapp.course.submissions import submit
-from quizapp.course.variants import new_practice
-from quizapp.course.work import own_work
+from quizapp.course.problem_sets.policy import Reveal
 from tests.course.classroom import LATE, NOW, race, right, wrong
 from tests.course.practising import answer, master, one_tail, practise
 

@@ -1,7 +1,7 @@
-from quizapp.course import progress
-from quizapp.course.submissions import submit
-from quizapp.course.variants import new_practice
-from quizapp.course.work import own_work
+from quizapp.course.answering.submissions import submit
+from quizapp.course.answering.variants import new_practice
+from quizapp.course.answering.work import own_work
+from quizapp.course.practice import progress
 from tests.course.classroom import NOW, right
 
 

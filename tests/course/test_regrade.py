@@ -3,13 +3,17 @@ from decimal import Decimal
 import pytest
 from sqlalchemy import select
 
-from quizapp.course import attempts, handing_in, library, regrade, sets, tables
-from quizapp.course.overrides import override
-from quizapp.course.policy import Reveal
+from quizapp.course import tables
+from quizapp.course.answering import attempts, handing_in
+from quizapp.course.answering.submissions import save
+from quizapp.course.grades import regrade
+from quizapp.course.grades.overrides import override
+from quizapp.course.grades.regraded import regraded
+from quizapp.course.people.roster import get_student
+from quizapp.course.problem_sets import sets
+from quizapp.course.problem_sets.policy import Reveal
+from quizapp.course.problems import library
 from quizapp.course.refusals import Refused
-from quizapp.course.regraded import regraded
-from quizapp.course.roster import get_student
-from quizapp.course.submissions import save
 from tests.course.classroom import LATE, NOW, flipped, race, right, wrong
 from tests.course.faulty import ESSAY, MENDED, SOURCE, Faulty
 

@@ -5,11 +5,11 @@ from datetime import timedelta
 
 import pytest
 
-from quizapp.course import hints, variants
-from quizapp.course.lesson_examples import example_for
+from quizapp.course.answering import hints, variants
+from quizapp.course.answering.lesson_examples import example_for
+from quizapp.course.answering.submissions import submit
+from quizapp.course.answering.work import open_solution, own_work
 from quizapp.course.practice.records import skills_of
-from quizapp.course.submissions import submit
-from quizapp.course.work import open_solution, own_work
 from quizapp.engine import bank, lessons
 from quizapp.engine.variant import draw
 from tests.course.classroom import NOW, race

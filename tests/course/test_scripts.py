@@ -6,28 +6,20 @@ from decimal import Decimal
 
 import pytest
 
-from quizapp.course import (
-    attempts,
-    audit,
-    batches,
-    editing,
-    flags,
-    invitations,
-    papers,
-    roster,
-    script_entry,
-    scripts,
-    sets,
-    tables,
-)
-from quizapp.course.gradebook import gradebook
-from quizapp.course.insight import set_insight
+from quizapp.course import tables
+from quizapp.course.answering import attempts
+from quizapp.course.answering.submissions import Outcome, submit
+from quizapp.course.answering.variants import NotStarted
+from quizapp.course.answering.work import own_work
+from quizapp.course.grades import flags
+from quizapp.course.grades.gradebook import gradebook
+from quizapp.course.grades.reports import report
+from quizapp.course.insights.insight import set_insight
+from quizapp.course.paper import batches, papers, script_entry, scripts
+from quizapp.course.paper.transcription import Typed
+from quizapp.course.people import audit, invitations, roster
+from quizapp.course.problem_sets import editing, sets
 from quizapp.course.refusals import Refused
-from quizapp.course.reports import report
-from quizapp.course.submissions import Outcome, submit
-from quizapp.course.transcription import Typed
-from quizapp.course.variants import NotStarted
-from quizapp.course.work import own_work
 from tests.course.classroom import LATE, NOW, race, right, wrong
 from tests.course.faulty import ESSAY, MENDED, SOURCE, Faulty
 from tests.course.printing import key_to, print_papers, type_in

@@ -2,9 +2,9 @@ from datetime import timedelta
 
 import pytest
 
-from quizapp.course import editing, sets
-from quizapp.course.gradebook import gradebook
-from quizapp.course.policy import Policy
+from quizapp.course.grades.gradebook import gradebook
+from quizapp.course.problem_sets import editing, sets
+from quizapp.course.problem_sets.policy import Policy
 from quizapp.course.refusals import Refused
 from tests.course.classroom import LATE, NOW, right
 

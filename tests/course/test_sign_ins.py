@@ -4,9 +4,10 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import select
 
-from quizapp.course import sign_ins, tables
+from quizapp.course import tables
+from quizapp.course.people import sign_ins
+from quizapp.course.people.sign_ins import TooManyGuesses, authenticate
 from quizapp.course.refusals import Refused
-from quizapp.course.sign_ins import TooManyGuesses, authenticate
 from tests.course.classroom import NOW, PASSWORD, race
 
 

@@ -5,13 +5,16 @@ import pytest
 from scipy.stats import norm
 from sqlalchemy import select
 
-from quizapp.course import extensions, roster, standing, tables
-from quizapp.course.judging import judge
-from quizapp.course.policy import Policy, Reveal
+from quizapp.course import tables
+from quizapp.course.answering import standing
+from quizapp.course.answering.judging import judge
+from quizapp.course.answering.submissions import Outcome, submit
+from quizapp.course.answering.variants import retry
+from quizapp.course.answering.work import own_work
+from quizapp.course.people import roster
+from quizapp.course.problem_sets import extensions
+from quizapp.course.problem_sets.policy import Policy, Reveal
 from quizapp.course.refusals import Refused
-from quizapp.course.submissions import Outcome, submit
-from quizapp.course.variants import retry
-from quizapp.course.work import own_work
 from tests.course.classroom import DUE, LATE, NOW, flipped, race, right, wrong
 
 CLOSE = DUE + timedelta(days=2)

@@ -2,9 +2,10 @@ from decimal import Decimal
 
 import pytest
 
-from quizapp.course import sets, tables
-from quizapp.course.judging import SECOND_GUESS
-from quizapp.course.submissions import Outcome, submit
+from quizapp.course import tables
+from quizapp.course.answering.judging import SECOND_GUESS
+from quizapp.course.answering.submissions import Outcome, submit
+from quizapp.course.problem_sets import sets
 from quizapp.engine.marks import Verdict
 from tests.course.classroom import DUE, LATE, NOW, flipped, race, right, wrong
 

@@ -7,9 +7,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from quizapp.course.categories import Category
-from quizapp.course.policy import Policy
-from quizapp.course.totals import Scheme, Use, reckon
+from quizapp.course.grades.categories import Category
+from quizapp.course.grades.totals import Scheme, Use, reckon
+from quizapp.course.problem_sets.policy import Policy
 from tests.course.classroom import DUE, LATE, NOW
 
 

@@ -2,10 +2,11 @@ from dataclasses import replace
 
 import pytest
 
-from quizapp.course import tables, variants
+from quizapp.course import tables
+from quizapp.course.answering import variants
+from quizapp.course.answering.variants import new_practice, open_item, resume_practice
+from quizapp.course.answering.work import own_work
 from quizapp.course.refusals import NotFound, Refused
-from quizapp.course.variants import new_practice, open_item, resume_practice
-from quizapp.course.work import own_work
 from quizapp.engine import bank, display
 from tests.course.classroom import NOW, race, right
 

@@ -1,4 +1,4 @@
-from quizapp.course.judging import with_voided
+from quizapp.course.answering.judging import with_voided
 from tests.engine.sketches import marked
 
 

@@ -2,12 +2,12 @@ from datetime import timedelta
 
 import pytest
 
-from quizapp.course import places, roster
-from quizapp.course.policy import Reveal
+from quizapp.course.answering.submissions import Outcome, submit
+from quizapp.course.answering.variants import new_practice
+from quizapp.course.answering.work import open_solution, own_work, work_in_course
+from quizapp.course.people import places, roster
+from quizapp.course.problem_sets.policy import Reveal
 from quizapp.course.refusals import NotFound, Refused
-from quizapp.course.submissions import Outcome, submit
-from quizapp.course.variants import new_practice
-from quizapp.course.work import open_solution, own_work, work_in_course
 from tests.course.classroom import DUE, LATE, NOW, race, right, wrong
 
 

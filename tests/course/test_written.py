@@ -2,8 +2,9 @@ from decimal import Decimal
 
 import pytest
 
-from quizapp.course import tables, written
-from quizapp.course.courses import Role
+from quizapp.course import tables
+from quizapp.course.grades import written
+from quizapp.course.people.courses import Role
 from quizapp.course.refusals import Refused
 from tests.course.classroom import race
 from tests.course.faulty import ESSAY, MENDED, SOURCE, Faulty

@@ -1,7 +1,7 @@
 import pytest
 
-from quizapp.course.accounts import hash_password
-from quizapp.course.sign_ins import replace_password
+from quizapp.course.people.accounts import hash_password
+from quizapp.course.people.sign_ins import replace_password
 from tests.course.classroom import PASSWORD
 from tests.deployment.deployed import deployed
 

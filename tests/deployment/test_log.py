@@ -5,7 +5,7 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from quizapp.course import links
+from quizapp.course.people import links
 from quizapp.web.request_log import SLOW_SECONDS
 from tests.course.classroom import NOW, PASSWORD, wrong
 from tests.deployment.deployed import eventually

@@ -5,9 +5,10 @@ from decimal import Decimal
 
 from sqlalchemy import select, update
 
-from quizapp.course import sets, sign_ins
 from quizapp.course import tables as t
-from quizapp.course.policy import Policy
+from quizapp.course.people import sign_ins
+from quizapp.course.problem_sets import sets
+from quizapp.course.problem_sets.policy import Policy
 from tests.course.classroom import DUE, NOW, race, right, wrong
 from tests.deployment.deployed import eventually
 from tests.exchange.campus import campus_of

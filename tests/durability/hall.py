@@ -9,8 +9,9 @@ from decimal import Decimal
 from http.client import HTTPConnection
 from urllib.parse import urlencode
 
-from quizapp.course import library, sets
 from quizapp.course.database import Database
+from quizapp.course.problem_sets import sets
+from quizapp.course.problems import library
 from quizapp.course.site import prepare
 from quizapp.web.app import create_app
 from tests.course.classroom import NOW, Classroom

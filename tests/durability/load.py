@@ -12,7 +12,7 @@ from http.client import HTTPException
 from sqlalchemy import select
 
 from quizapp.course import tables as t
-from quizapp.course.policy import Policy, Reveal
+from quizapp.course.problem_sets.policy import Policy, Reveal
 from tests.durability.hall import eventually
 from tests.durability.replay import check_against_replay, stored_tries
 

@@ -6,7 +6,7 @@ from fractions import Fraction
 from sqlalchemy import select
 
 from quizapp.course import tables as t
-from quizapp.course.gradebook import gradebook
+from quizapp.course.grades.gradebook import gradebook
 from tests.durability.hall import POINTS
 
 

@@ -5,11 +5,11 @@ from functools import partial
 
 from sqlalchemy import select
 
-from quizapp.course import submissions
 from quizapp.course import tables as t
-from quizapp.course.extensions import grant_extension
-from quizapp.course.policy import Policy
-from quizapp.course.staff import their_student
+from quizapp.course.answering import submissions
+from quizapp.course.people.staff import their_student
+from quizapp.course.problem_sets.extensions import grant_extension
+from quizapp.course.problem_sets.policy import Policy
 from tests.course.classroom import race
 from tests.course.faulty import MENDED
 from tests.durability.hall import Person, eventually, now

@@ -1,6 +1,6 @@
 import pytest
 
-from quizapp.course.authoring import Draft, explained
+from quizapp.course.problems.authoring import Draft, explained
 from quizapp.engine import bank
 from quizapp.engine.check import check
 from quizapp.engine.problem_file import parse

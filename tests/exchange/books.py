@@ -6,11 +6,11 @@ from decimal import Decimal
 from itertools import count
 from types import SimpleNamespace
 
-from quizapp.course.gradebook import Gradebook, Line
-from quizapp.course.policy import Policy
-from quizapp.course.roster import Student
-from quizapp.course.scores import Scores
-from quizapp.course.totals import Scheme
+from quizapp.course.grades.gradebook import Gradebook, Line
+from quizapp.course.grades.scores import Scores
+from quizapp.course.grades.totals import Scheme
+from quizapp.course.people.roster import Student
+from quizapp.course.problem_sets.policy import Policy
 from quizapp.exchange.formats import GRADE_FORMATS
 from quizapp.exchange.identity import Directory
 from tests.course.classroom import NOW

@@ -4,9 +4,9 @@ from contextlib import contextmanager
 from datetime import timedelta
 from functools import cache
 
-from quizapp.course import roster
 from quizapp.course.lms import deliveries
 from quizapp.course.lms.tool_key import tool_key
+from quizapp.course.people import roster
 from quizapp.exchange.lti import connector, scores
 from tests.course.classroom import NOW
 from tests.course.linking import Linked, register

@@ -8,11 +8,15 @@ import pytest
 import requests
 from sqlalchemy import Engine, delete, event, select, update
 
-from quizapp.course import attempts, extensions, handing_in, overrides, places, sets, tables
+from quizapp.course import tables
+from quizapp.course.answering import attempts, handing_in
+from quizapp.course.answering.submissions import save, submit
+from quizapp.course.grades import overrides
 from quizapp.course.lms import contexts, deliveries, outbox, platforms
 from quizapp.course.lms.outbox import State
-from quizapp.course.policy import Reveal
-from quizapp.course.submissions import save, submit
+from quizapp.course.people import places
+from quizapp.course.problem_sets import extensions, sets
+from quizapp.course.problem_sets.policy import Reveal
 from quizapp.exchange.lti import connector, scores
 from tests.course.classroom import DUE, LATE, NOW, race, right, wrong
 from tests.course.faulty import ESSAY, MENDED, SOURCE, Faulty

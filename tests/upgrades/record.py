@@ -5,11 +5,11 @@ import json
 from sqlalchemy import select
 
 from quizapp.course import tables as t
-from quizapp.course.courses import get_course
-from quizapp.course.grade_history import grade_history
-from quizapp.course.gradebook import gradebook
-from quizapp.course.reports import report
-from quizapp.course.work import any_work
+from quizapp.course.answering.work import any_work
+from quizapp.course.grades.grade_history import grade_history
+from quizapp.course.grades.gradebook import gradebook
+from quizapp.course.grades.reports import report
+from quizapp.course.people.courses import get_course
 
 
 def record(db, now):

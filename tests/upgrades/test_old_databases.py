@@ -8,14 +8,15 @@ from datetime import datetime
 
 import pytest
 
-from quizapp.course import schema, sign_ins
+from quizapp.course import schema
+from quizapp.course.answering.submissions import submit
+from quizapp.course.answering.variants import new_practice
 from quizapp.course.backups import archive, rows
 from quizapp.course.backups.making import back_up
 from quizapp.course.backups.restoring import restore
 from quizapp.course.database import Database
+from quizapp.course.people import sign_ins
 from quizapp.course.site import DATABASE_FILE, SECRET_FILE, database_of, existing_database, prepare
-from quizapp.course.submissions import submit
-from quizapp.course.variants import new_practice
 from quizapp.errors import QuizappError
 from tests.course.classroom import NOW, PASSWORD, wrong
 from tests.course.lived_in import USERNAME

@@ -3,9 +3,9 @@
 import importlib
 from pathlib import Path
 
-from quizapp.course import links, places, roster
-from quizapp.course.accounts import Rank
-from quizapp.course.courses import Role, create_course
+from quizapp.course.people import links, places, roster
+from quizapp.course.people.accounts import Rank
+from quizapp.course.people.courses import Role, create_course
 from tests.course.classroom import NOW
 
 AREAS = [

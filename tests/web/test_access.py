@@ -3,11 +3,12 @@
 import pytest
 from sqlalchemy import select
 
-from quizapp.course import extensions, sets, tables
-from quizapp.course.accounts import Rank
-from quizapp.course.courses import create_course
-from quizapp.course.policy import Policy
-from quizapp.course.policy_form import as_typed
+from quizapp.course import tables
+from quizapp.course.people.accounts import Rank
+from quizapp.course.people.courses import create_course
+from quizapp.course.problem_sets import extensions, sets
+from quizapp.course.problem_sets.policy import Policy
+from quizapp.course.problem_sets.policy_form import as_typed
 from tests.course.classroom import NOW, wrong
 from tests.web.roles import ANYONE, OWNER, STAFF
 from tests.web.routes import ROUTES, account_for, arguments, url, url_values

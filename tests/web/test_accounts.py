@@ -1,5 +1,5 @@
 from quizapp.course import tables
-from quizapp.course.accounts import Rank
+from quizapp.course.people.accounts import Rank
 from tests.course.classroom import PASSWORD
 from tests.web.visitor import Visitor
 

@@ -3,8 +3,11 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import event, update
 
-from quizapp.course import extensions, overrides, roster, tables, times
-from quizapp.course.policy import Reveal
+from quizapp.course import tables, times
+from quizapp.course.grades import overrides
+from quizapp.course.people import roster
+from quizapp.course.problem_sets import extensions
+from quizapp.course.problem_sets.policy import Reveal
 from tests.course.classroom import DUE, NOW, flipped, right, wrong
 from tests.course.faulty import ESSAY, SOURCE, Faulty
 from tests.web.visitor import Visitor, boxes

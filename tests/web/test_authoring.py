@@ -5,11 +5,12 @@ import pytest
 from click.testing import CliRunner
 
 from quizapp.cli.problems import solve
-from quizapp.course import authoring, library, tables
-from quizapp.course.authoring import Draft, Overtaken
-from quizapp.course.courses import create_course
+from quizapp.course import tables
+from quizapp.course.people.courses import create_course
+from quizapp.course.problems import authoring, library
+from quizapp.course.problems.authoring import Draft, Overtaken
+from quizapp.course.problems.revisions import problem_of
 from quizapp.course.refusals import NotFound
-from quizapp.course.revisions import problem_of
 from quizapp.engine import bank
 from tests.course.classroom import NOW, race
 from tests.web.visitor import Visitor

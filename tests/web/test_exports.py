@@ -6,8 +6,10 @@ import pytest
 from openpyxl import load_workbook
 from sqlalchemy import insert, select
 
-from quizapp.course import categories, overrides, roster, submission_log, tables
-from quizapp.course.courses import Role
+from quizapp.course import tables
+from quizapp.course.grades import categories, overrides, submission_log
+from quizapp.course.people import roster
+from quizapp.course.people.courses import Role
 from quizapp.exchange.formats import GRADE_FORMATS
 from tests.course.classroom import NOW, right, wrong
 from tests.exchange.books import parsed

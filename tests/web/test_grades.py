@@ -9,13 +9,13 @@ from scipy.stats import norm
 from sqlalchemy import insert, select, update
 
 from quizapp.course import tables as t
-from quizapp.course.categories import list_categories
-from quizapp.course.courses import Role
-from quizapp.course.dealing import deal
-from quizapp.course.gradebook import gradebook
-from quizapp.course.policy import Reveal
-from quizapp.course.sets import get_set
-from quizapp.course.variants import retry
+from quizapp.course.answering.dealing import deal
+from quizapp.course.answering.variants import retry
+from quizapp.course.grades.categories import list_categories
+from quizapp.course.grades.gradebook import gradebook
+from quizapp.course.people.courses import Role
+from quizapp.course.problem_sets.policy import Reveal
+from quizapp.course.problem_sets.sets import get_set
 from quizapp.web import grades
 from tests.course.classroom import LATE, NOW, right, wrong
 from tests.course.faulty import ESSAY, MENDED, SOURCE, Faulty

@@ -8,10 +8,11 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import select, update
 
-from quizapp.course import hints, tables, variants
-from quizapp.course.met import is_among
-from quizapp.course.policy import Reveal
-from quizapp.course.work import own_work
+from quizapp.course import tables
+from quizapp.course.answering import hints, variants
+from quizapp.course.answering.met import is_among
+from quizapp.course.answering.work import own_work
+from quizapp.course.problem_sets.policy import Reveal
 from quizapp.engine import bank, display
 from quizapp.engine.variant import Variant, draw
 from tests.course.classroom import NOW, race, right, wrong

@@ -2,7 +2,7 @@ import pytest
 from sqlalchemy import update
 
 from quizapp.course import tables
-from quizapp.course.courses import Role
+from quizapp.course.people.courses import Role
 from tests.course.classroom import right
 from tests.course.test_insight import ONE_TAIL, forget_a_tail, simulated_scores, write
 from tests.web.visitor import Visitor

@@ -2,7 +2,7 @@
 
 import pytest
 
-from quizapp.course import attempts
+from quizapp.course.answering import attempts
 from quizapp.engine import lessons
 from quizapp.engine.labs import LABS
 from tests.course.classroom import NOW

@@ -3,8 +3,9 @@ from dataclasses import replace
 import pytest
 from sqlalchemy import update
 
-from quizapp.course import lesson_examples, tables
-from quizapp.course.lesson_examples import example_for
+from quizapp.course import tables
+from quizapp.course.answering import lesson_examples
+from quizapp.course.answering.lesson_examples import example_for
 from quizapp.engine import lessons
 from quizapp.engine.variant import draw
 from tests.web.visitor import Visitor

@@ -2,9 +2,11 @@
 
 import pytest
 
-from quizapp.course import enrolment, overrides, roster, tables
-from quizapp.course.courses import Role
-from quizapp.course.enrolment import Entry
+from quizapp.course import tables
+from quizapp.course.grades import overrides
+from quizapp.course.people import enrolment, roster
+from quizapp.course.people.courses import Role
+from quizapp.course.people.enrolment import Entry
 from quizapp.exchange.lti import scores
 from tests.course.classroom import NOW
 from tests.course.linking import Linked

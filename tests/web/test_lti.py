@@ -9,22 +9,15 @@ import pytest
 from flask import request
 from sqlalchemy import select, update
 
-from quizapp.course import (
-    enrolment,
-    links,
-    overrides,
-    places,
-    recovery,
-    roster,
-    sets,
-    sign_ins,
-    tables,
-)
-from quizapp.course.accounts import Rank
-from quizapp.course.courses import Role, create_course
-from quizapp.course.enrolment import Entry
+from quizapp.course import tables
+from quizapp.course.grades import overrides
 from quizapp.course.lms import platforms, roster_sync
 from quizapp.course.lms.roster_sync import Member
+from quizapp.course.people import enrolment, links, places, recovery, roster, sign_ins
+from quizapp.course.people.accounts import Rank
+from quizapp.course.people.courses import Role, create_course
+from quizapp.course.people.enrolment import Entry
+from quizapp.course.problem_sets import sets
 from quizapp.exchange.lti import connector, setup
 from quizapp.web.app import create_app
 from tests.course.classroom import NOW, PASSWORD, race

@@ -1,6 +1,7 @@
-from quizapp.course import places, topics
-from quizapp.course.courses import Role
-from quizapp.course.variants import new_practice
+from quizapp.course.answering.variants import new_practice
+from quizapp.course.people import places
+from quizapp.course.people.courses import Role
+from quizapp.course.practice import topics
 from tests.course.classroom import DUE, NOW, wrong
 from tests.course.test_mastery import T_TEST, TWO_PROBLEMS, WALD, ada, assign, master, practise
 from tests.exchange.books import parsed

@@ -6,7 +6,9 @@ import sys
 import pytest
 from sqlalchemy import update
 
-from quizapp.course import batches, papers, sets, tables
+from quizapp.course import tables
+from quizapp.course.paper import batches, papers
+from quizapp.course.problem_sets import sets
 from quizapp.exchange import printing
 from tests.course.classroom import NOW
 from tests.course.printing import key_to, print_papers, type_in

@@ -11,9 +11,10 @@ from pathlib import Path
 import pytest
 from aiosmtpd.controller import Controller
 
-from quizapp.course import audit, recovery, roster, tables
-from quizapp.course.accounts import Rank
-from quizapp.course.courses import Role
+from quizapp.course import tables
+from quizapp.course.people import audit, recovery, roster
+from quizapp.course.people.accounts import Rank
+from quizapp.course.people.courses import Role
 from quizapp.errors import QuizappError
 from quizapp.exchange import mail
 from quizapp.web.app import create_app

@@ -2,9 +2,9 @@
 
 from datetime import timedelta
 
-from quizapp.course import attempts
+from quizapp.course.answering import attempts
+from quizapp.course.answering.work import own_work
 from quizapp.course.practice.skills import problems_in
-from quizapp.course.work import own_work
 from quizapp.engine import bank
 from tests.course.classroom import NOW
 from tests.course.practising import answer, master, one_tail, practise

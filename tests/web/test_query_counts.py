@@ -4,7 +4,9 @@ from datetime import timedelta
 
 from sqlalchemy import Engine, event
 
-from quizapp.course import extensions, flags, overrides, roster
+from quizapp.course.grades import flags, overrides
+from quizapp.course.people import roster
+from quizapp.course.problem_sets import extensions
 from tests.course.classroom import DUE, NOW, wrong
 from tests.course.faulty import ESSAY, SOURCE, Faulty
 from tests.course.test_insight import one_tailed

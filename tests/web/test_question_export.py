@@ -3,7 +3,7 @@ from decimal import Decimal
 from sqlalchemy import update
 
 from quizapp.course import tables
-from quizapp.course.revisions import stored_revision
+from quizapp.course.problems.revisions import stored_revision
 from quizapp.exchange.questions import apart
 from tests.exchange.platforms import read_canvas, read_moodle
 

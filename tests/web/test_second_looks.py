@@ -2,9 +2,11 @@
 
 import pytest
 
-from quizapp.course import flags, sets, tables
-from quizapp.course.courses import Role
+from quizapp.course import tables
+from quizapp.course.grades import flags
 from quizapp.course.notes import MAX_NOTE
+from quizapp.course.people.courses import Role
+from quizapp.course.problem_sets import sets
 from quizapp.course.refusals import Refused
 from tests.course.classroom import NOW, race
 from tests.course.faulty import ESSAY, MENDED, SOURCE, Faulty

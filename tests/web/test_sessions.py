@@ -2,7 +2,7 @@ from datetime import timedelta
 
 from flask import request
 
-from quizapp.course import sign_ins
+from quizapp.course.people import sign_ins
 from quizapp.web import sessions
 from tests.web.visitor import Visitor
 

@@ -2,9 +2,10 @@ from datetime import UTC, datetime, timedelta
 
 from sqlalchemy import insert
 
-from quizapp.course import seats, sets, tables
-from quizapp.course.courses import Role
-from quizapp.course.policy import Reveal
+from quizapp.course import tables
+from quizapp.course.people.courses import Role
+from quizapp.course.problem_sets import seats, sets
+from quizapp.course.problem_sets.policy import Reveal
 from tests.course.classroom import DUE, NOW
 from tests.web.visitor import Visitor, boxes
 

@@ -9,13 +9,14 @@ import pytest
 from joserfc.jwk import RSAKey
 from sqlalchemy import select, update
 
-from quizapp.course import enrolment, identities, invitations, links, recovery, roster, tables, team
-from quizapp.course.accounts import Identity, Rank, account_named
-from quizapp.course.courses import create_course, memberships
-from quizapp.course.enrolment import Entry
-from quizapp.course.identities import Arrival
+from quizapp.course import tables
+from quizapp.course.people import enrolment, identities, invitations, links, recovery, roster, team
+from quizapp.course.people.accounts import Identity, Rank, account_named
+from quizapp.course.people.courses import create_course, memberships
+from quizapp.course.people.enrolment import Entry
+from quizapp.course.people.identities import Arrival
+from quizapp.course.people.staff import Right, staff_with
 from quizapp.course.refusals import Refused
-from quizapp.course.staff import Right, staff_with
 from quizapp.exchange import openid
 from quizapp.web.app import create_app
 from tests.course.classroom import NOW, PASSWORD, race

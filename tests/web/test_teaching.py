@@ -1,6 +1,7 @@
 from dataclasses import replace
 
-from quizapp.course import sets, tables
+from quizapp.course import tables
+from quizapp.course.problem_sets import sets
 from quizapp.engine import bank
 from tests.course.classroom import right
 from tests.web.visitor import Visitor, boxes

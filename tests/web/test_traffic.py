@@ -3,7 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from quizapp.course import attempts, handing_in, submissions, tables
+from quizapp.course import tables
+from quizapp.course.answering import attempts, handing_in, submissions
 from quizapp.web import traffic
 from quizapp.web.traffic import AT_ONCE, Traffic, is_busy
 from quizapp.web.turns import InTurn

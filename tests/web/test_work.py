@@ -2,8 +2,9 @@ from datetime import timedelta
 
 import pytest
 
-from quizapp.course import places, roster, sign_ins, tables
-from quizapp.course.work import own_work
+from quizapp.course import tables
+from quizapp.course.answering.work import own_work
+from quizapp.course.people import places, roster, sign_ins
 from quizapp.engine import bank, display
 from tests.course.classroom import NOW, PASSWORD, flipped, right, wrong
 from tests.web.visitor import Visitor, boxes

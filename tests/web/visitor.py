@@ -2,7 +2,7 @@
 
 from bs4 import BeautifulSoup
 
-from quizapp.course import sign_ins
+from quizapp.course.people import sign_ins
 from tests.course.classroom import NOW
 
 

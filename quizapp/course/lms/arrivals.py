@@ -8,9 +8,13 @@ from datetime import datetime
 
 from sqlalchemy import Connection, bindparam, delete, exists, func, insert, or_, select, update
 
-from quizapp.course import audit, invitations, mastery, score_changes
 from quizapp.course import tables as t
-from quizapp.course.accounts import (
+from quizapp.course.database import Database
+from quizapp.course.lms import connections, score_changes
+from quizapp.course.lms.contexts import Context
+from quizapp.course.lms.launches import Launch, Message
+from quizapp.course.people import audit, invitations
+from quizapp.course.people.accounts import (
     ACCOUNTS,
     Account,
     Newcomer,
@@ -18,15 +22,12 @@ from quizapp.course.accounts import (
     account_from,
     add_account,
 )
-from quizapp.course.courses import Course, Role, lock_course
-from quizapp.course.database import Database
-from quizapp.course.enrolment import MAX_STUDENTS
-from quizapp.course.lms import connections
-from quizapp.course.lms.contexts import Context
-from quizapp.course.lms.launches import Launch, Message
-from quizapp.course.places import comparable
+from quizapp.course.people.courses import Course, Role, lock_course
+from quizapp.course.people.enrolment import MAX_STUDENTS
+from quizapp.course.people.places import comparable
+from quizapp.course.people.roster import Student, read_students
+from quizapp.course.problem_sets import mastery
 from quizapp.course.refusals import Refused
-from quizapp.course.roster import Student, read_students
 from quizapp.course.text import alphabetical, folded
 
 _IDENTIFIERS = ("student_id", "login", "email")  # the surest first

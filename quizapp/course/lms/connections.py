@@ -7,12 +7,12 @@ from datetime import datetime, timedelta
 from sqlalchemy import Connection, delete, insert, select
 
 from quizapp.course import tables as t
-from quizapp.course.accounts import ACCOUNTS, Account, account_from, take_turns
-from quizapp.course.courses import Course
 from quizapp.course.database import Database
 from quizapp.course.lms.launches import Launch
+from quizapp.course.people.accounts import ACCOUNTS, Account, account_from, take_turns
+from quizapp.course.people.courses import Course
+from quizapp.course.people.sign_ins import digest
 from quizapp.course.refusals import Refused
-from quizapp.course.sign_ins import digest
 from quizapp.course.text import folded
 
 CODE_MINUTES = 10

@@ -7,14 +7,15 @@ from datetime import datetime
 from sqlalchemy import Connection, delete, insert, select, update
 from sqlalchemy.exc import IntegrityError
 
-from quizapp.course import audit, score_changes
 from quizapp.course import tables as t
-from quizapp.course.courses import Course, get_course, lock_course
 from quizapp.course.database import Database
+from quizapp.course.lms import score_changes
 from quizapp.course.lms.launches import Launch, LmsRole, Message
+from quizapp.course.people import audit
+from quizapp.course.people.courses import Course, get_course, lock_course
+from quizapp.course.people.staff import Staff
+from quizapp.course.problem_sets.sets import ProblemSet
 from quizapp.course.refusals import NotFound, Refused
-from quizapp.course.sets import ProblemSet
-from quizapp.course.staff import Staff
 
 
 @dataclass(frozen=True)

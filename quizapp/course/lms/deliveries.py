@@ -6,15 +6,15 @@ from decimal import Decimal
 
 from sqlalchemy import Connection, exists, func, select
 
-from quizapp.course import audit
 from quizapp.course import tables as t
 from quizapp.course.database import Database
 from quizapp.course.lms import outbox
 from quizapp.course.lms.outbox import State
+from quizapp.course.people import audit
+from quizapp.course.people.roster import Student
+from quizapp.course.people.staff import Staff, enrolled
 from quizapp.course.points import as_points
 from quizapp.course.refusals import NotFound
-from quizapp.course.roster import Student
-from quizapp.course.staff import Staff, enrolled
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,8 @@ from sqlalchemy import delete, insert, select, update
 from quizapp.course import tables as t
 from quizapp.course.database import Database
 from quizapp.course.lms.platforms import Platform, get_platform
+from quizapp.course.people.sign_ins import digest
 from quizapp.course.refusals import Refused
-from quizapp.course.sign_ins import digest
 
 TO_ANSWER = timedelta(minutes=10)  # for the LMS
 TO_ARRIVE = timedelta(minutes=30)  # for a person who has to sign in or choose

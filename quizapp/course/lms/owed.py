@@ -5,14 +5,14 @@ from datetime import datetime
 
 from sqlalchemy import Connection, bindparam, func, select
 
-from quizapp.course import sets
 from quizapp.course import tables as t
-from quizapp.course.adjustments import Kind
-from quizapp.course.courses import Course, Role
-from quizapp.course.deadlines import Timing
-from quizapp.course.scores import scores
-from quizapp.course.timings import timing_of, with_timing
-from quizapp.course.totals import Scheme
+from quizapp.course.grades.adjustments import Kind
+from quizapp.course.grades.scores import scores
+from quizapp.course.grades.totals import Scheme
+from quizapp.course.people.courses import Course, Role
+from quizapp.course.problem_sets import sets
+from quizapp.course.problem_sets.deadlines import Timing
+from quizapp.course.problem_sets.timings import timing_of, with_timing
 
 
 @dataclass(frozen=True)

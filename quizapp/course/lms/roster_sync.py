@@ -7,16 +7,16 @@ from datetime import datetime
 
 from sqlalchemy import Connection, bindparam, delete, insert, select
 
-from quizapp.course import audit, enrolment, score_changes
 from quizapp.course import tables as t
-from quizapp.course.courses import Course, Role, lock_course
 from quizapp.course.database import Database
-from quizapp.course.enrolment import Entry, Imported, Plan
-from quizapp.course.lms import connections
-from quizapp.course.places import comparable
+from quizapp.course.lms import connections, score_changes
+from quizapp.course.people import audit, enrolment
+from quizapp.course.people.courses import Course, Role, lock_course
+from quizapp.course.people.enrolment import Entry, Imported, Plan
+from quizapp.course.people.places import comparable
+from quizapp.course.people.roster import Student, read_students
+from quizapp.course.people.staff import Staff
 from quizapp.course.refusals import Refused
-from quizapp.course.roster import Student, read_students
-from quizapp.course.staff import Staff
 
 
 @dataclass(frozen=True)

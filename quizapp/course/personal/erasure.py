@@ -7,9 +7,9 @@ from datetime import datetime
 from sqlalchemy import Connection, delete, exists, insert, select, update
 
 from quizapp.course import tables as t
-from quizapp.course.accounts import IS_PLACEHOLDER, Account, Rank, placeholder_username
-from quizapp.course.courses import Role
 from quizapp.course.database import Database
+from quizapp.course.people.accounts import IS_PLACEHOLDER, Account, Rank, placeholder_username
+from quizapp.course.people.courses import Role
 from quizapp.course.personal.holdings import SIGNATURES, holdings
 from quizapp.course.refusals import NotFound, Refused
 from quizapp.course.text import folded

@@ -7,8 +7,8 @@ from typing import Any
 from sqlalchemy import Connection, Select, func, select
 
 from quizapp.course import tables as t
-from quizapp.course.accounts import Account
 from quizapp.course.database import Database
+from quizapp.course.people.accounts import Account
 from quizapp.course.personal.holdings import holdings
 from quizapp.course.snapshots import snapshot
 

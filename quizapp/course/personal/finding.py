@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from sqlalchemy import func, or_, select
 
 from quizapp.course import tables as t
-from quizapp.course.accounts import ACCOUNTS, Account, Rank, account_from, get_account
-from quizapp.course.courses import Role
 from quizapp.course.database import Database
+from quizapp.course.people.accounts import ACCOUNTS, Account, Rank, account_from, get_account
+from quizapp.course.people.courses import Role
 from quizapp.course.refusals import NotFound, Refused
 from quizapp.course.text import alphabetical, folded, tidy
 

@@ -3,8 +3,8 @@
 from sqlalchemy import ColumnElement, Connection, Table, exists, select, tuple_
 
 from quizapp.course import tables as t
-from quizapp.course.accounts import Account
-from quizapp.course.sign_ins import digest
+from quizapp.course.people.accounts import Account
+from quizapp.course.people.sign_ins import digest
 
 # These hold nothing of a student's. A printed paper has a number, and `attempt` says whose it was.
 IMPERSONAL = {

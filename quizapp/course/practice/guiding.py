@@ -6,17 +6,17 @@ from datetime import datetime
 from sqlalchemy import bindparam, select, update
 
 from quizapp.course import tables as t
-from quizapp.course.accounts import Account
+from quizapp.course.answering.variants import new_practice
 from quizapp.course.database import Database
+from quizapp.course.people.accounts import Account
 from quizapp.course.practice.exposure import exposed_by_variant
 from quizapp.course.practice.habits import usual_mistakes
 from quizapp.course.practice.records import skills_of
 from quizapp.course.practice.rule import pick
 from quizapp.course.practice.skills import problems_in
+from quizapp.course.practice.topics import offered_topics
+from quizapp.course.problem_sets.timings import check_may_practise
 from quizapp.course.refusals import Refused
-from quizapp.course.timings import check_may_practise
-from quizapp.course.topics import offered_topics
-from quizapp.course.variants import new_practice
 
 _LATEST = (
     select(*t.variant.c["id", "tries_used", "solution_seen_at"])

@@ -9,7 +9,7 @@ from sqlalchemy import bindparam, func, select
 
 from quizapp.course import tables as t
 from quizapp.course.database import Database
-from quizapp.course.timings import timing_of, with_timing
+from quizapp.course.problem_sets.timings import timing_of, with_timing
 from quizapp.engine import catalogue
 from quizapp.engine.marks import Mistake
 

@@ -9,10 +9,10 @@ from sqlalchemy import Connection, Executable, Table, bindparam, select, update
 from sqlalchemy.dialects import postgresql, sqlite
 
 from quizapp.course import tables as t
+from quizapp.course.answering.work import Work
 from quizapp.course.practice.exposure import exposed_by_variant
 from quizapp.course.practice.records import SKILL_COLUMNS
 from quizapp.course.practice.skills import Skill
-from quizapp.course.work import Work
 from quizapp.engine.marks import Marking, Verdict
 
 

@@ -13,12 +13,12 @@ from pylti1p3.lineitem import LineItem
 from pylti1p3.message_validators.deep_link import DeepLinkMessageValidator
 from pylti1p3.message_validators.resource_message import ResourceMessageValidator
 
-from quizapp.course.accounts import read_email
 from quizapp.course.database import Database
 from quizapp.course.lms.launches import Launch, Message
 from quizapp.course.lms.platforms import MAX_ID, Platform, origin
+from quizapp.course.people.accounts import read_email
+from quizapp.course.problem_sets.sets import ProblemSet
 from quizapp.course.refusals import Refused
-from quizapp.course.sets import ProblemSet
 from quizapp.course.text import MAX_LENGTH, tidy
 from quizapp.exchange.lti.connector import registration
 from quizapp.exchange.lti.platform_keys import signing_key

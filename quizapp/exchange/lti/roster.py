@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from quizapp.course.accounts import read_email
-from quizapp.course.courses import Course
 from quizapp.course.database import Database
-from quizapp.course.enrolment import MAX_STUDENTS
 from quizapp.course.lms.launches import LmsRole
 from quizapp.course.lms.platforms import MAX_ID, get_platform, origin
 from quizapp.course.lms.roster_sync import Member, Source, sources
+from quizapp.course.people.accounts import read_email
+from quizapp.course.people.courses import Course
+from quizapp.course.people.enrolment import MAX_STUDENTS
 from quizapp.course.refusals import Refused
 from quizapp.course.text import MAX_LENGTH, tidy
 from quizapp.exchange.lti.calls import CallFailed, call

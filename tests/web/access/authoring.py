@@ -1,4 +1,4 @@
-from quizapp.course import authoring
+from quizapp.course.problems import authoring
 from quizapp.engine import bank
 from tests.course.classroom import NOW
 from tests.web.roles import STAFF, TEACHER

@@ -1,4 +1,4 @@
-from quizapp.course.categories import save_category
+from quizapp.course.grades.categories import save_category
 from tests.course.classroom import NOW
 from tests.web.roles import ADAS_ADJUSTERS, ADAS_MARKERS, MARKERS, TEACHER
 

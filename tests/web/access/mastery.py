@@ -1,5 +1,5 @@
-from quizapp.course.submissions import submit
-from quizapp.course.variants import new_practice
+from quizapp.course.answering.submissions import submit
+from quizapp.course.answering.variants import new_practice
 from tests.course.classroom import NOW, wrong
 from tests.web.roles import ADAS_MARKERS, MARKERS, TEACHER
 

@@ -1,6 +1,6 @@
 from datetime import timedelta
 
-from quizapp.course import batches
+from quizapp.course.paper import batches
 from tests.course.classroom import NOW
 from tests.course.printing import print_papers
 from tests.web.roles import ADAS_MARKERS, MARKERS, TEACHER

@@ -1,4 +1,4 @@
-from quizapp.course.courses import Role
+from quizapp.course.people.courses import Role
 from tests.web.roles import ADJUSTERS, ADMINISTRATOR, ANYONE, MARKERS, SIGNED_IN, TEACHER
 
 ALLOWED = {

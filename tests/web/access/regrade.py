@@ -1,4 +1,4 @@
-from quizapp.course import flags
+from quizapp.course.grades import flags
 from tests.course.classroom import NOW
 from tests.course.faulty import ESSAY, SOURCE, Faulty
 from tests.web.roles import ADAS_MARKERS, MARKERS, OWNER, TEACHER

@@ -1,0 +1,1 @@
+"""A student's attempts, variants, drafts and tries."""

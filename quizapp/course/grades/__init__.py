@@ -1,0 +1,1 @@
+"""What the marks add up to, and how staff change them."""

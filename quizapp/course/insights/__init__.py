@@ -1,0 +1,1 @@
+"""What a class's work shows about the class and about the problems."""

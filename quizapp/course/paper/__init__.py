@@ -1,0 +1,1 @@
+"""Exams on paper: numbered batches, and the answers that staff type in."""

@@ -1,0 +1,1 @@
+"""Accounts, signing in, courses, and who belongs to each."""

@@ -1,0 +1,1 @@
+"""What is assigned, under which rules, and by when."""

@@ -1,0 +1,1 @@
+"""The problems that a course may set, and their stored texts."""
