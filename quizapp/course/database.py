@@ -21,7 +21,7 @@ _POSTGRES_WAITS = {
     "keepalives_count": 5,
     "tcp_user_timeout": WAIT_SECONDS * 1000,
 }
-POOL_SIZE = 8  # connections kept open: enough for the requests that run at once, and the jobs
+POOL_SIZE = 8  # connections kept open: enough for a worker's threads and its jobs
 _SITE_LOCK = 0x7175697A  # any number that nothing else on a PostgreSQL database locks
 
 

@@ -28,7 +28,7 @@ from quizapp.web.log import log_settings, log_thread_fault, named
 from quizapp.web.traffic import Traffic
 from quizapp.web.turns import as_suits
 
-THREADS = 32  # the most in each worker: `Traffic` runs a few, and passwords queue on the rest
+THREADS = 4  # in each worker, so that one wait for the disk or a password holds up nobody else
 YOUNG_OBJECTS = 20_000  # between collections of garbage; at the default of 700, each page has one
 CLOSING_SECONDS = 5  # between each worker's looks for timed attempts that have ended
 SENDING_SECONDS = 5  # between its looks for scores to send to an LMS

@@ -1,12 +1,11 @@
-import threading
-from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 
 from quizapp.course import tables
 from quizapp.course.answering import attempts, handing_in, submissions
 from quizapp.web import traffic
-from quizapp.web.traffic import AT_ONCE, Traffic, is_busy
+from quizapp.web.traffic import Traffic, is_busy
 from quizapp.web.turns import InTurn
 from tests.course.classroom import LATE, NOW, right
 from tests.web.visitor import Visitor
@@ -17,34 +16,22 @@ def request(path="/", method="GET"):
 
 
 @pytest.mark.parametrize("path", ["/sign-in", "/stats/join/ABC", "/welcome/token"])
-def test_queueing_passwords_hold_up_no_page(path):
-    hashing = threading.Barrier(2 * AT_ONCE + 1, timeout=30)
-
-    def app(environ, start_response):
-        return [hashing.wait()]
-
-    site = Traffic(app, InTurn(app))
-    with ThreadPoolExecutor(2 * AT_ONCE) as pool:
-        sign_ins = [pool.submit(site, request(path, "POST"), None) for _ in range(2 * AT_ONCE)]
-        assert site(request(), None) and all(each.result() for each in sign_ins)
+def test_a_password_takes_no_turn(path, monkeypatch):
+    monkeypatch.setattr(traffic, "InTurn", lambda app: lambda *_: ["in turn"])
+    site = Traffic(lambda *_: ["at once"], in_turn=True)
+    assert site(request(path, "POST"), None) == ["at once"]
+    assert site(request(path), None) == site(request("/draft", "POST"), None) == ["in turn"]
 
 
-def test_only_a_few_run_at_once_and_a_job_still_advances():
-    inside, entered, leave = [], threading.Semaphore(0), threading.Event()
-
-    def app(environ, start_response):
-        inside.append(environ)
-        entered.release()
-        return [leave.wait(30)]
-
-    site = Traffic(app)
-    with ThreadPoolExecutor(2 * AT_ONCE) as pool:
-        replies = [pool.submit(site, request(), None) for _ in range(2 * AT_ONCE)]
-        assert all(entered.acquire(timeout=30) for _ in range(AT_ONCE))
-        site.give_way()
-        assert len(inside) == AT_ONCE
-        leave.set()
-    assert all(each.result() == [True] for each in replies)
+def test_a_job_waits_for_a_lull_but_advances_without_one(monkeypatch):
+    naps = []
+    clock = SimpleNamespace(monotonic=lambda: sum(naps), sleep=naps.append)
+    monkeypatch.setattr(traffic, "time", clock)
+    site = Traffic(lambda *_: site.give_way(), in_turn=False)
+    site.give_way()
+    assert not naps
+    site(request(), None)
+    assert sum(naps) == pytest.approx(traffic.LONGEST_WAIT_SECONDS, abs=traffic.LULL_SECONDS)
 
 
 def test_a_worker_is_busy_only_while_requests_come_thick(monkeypatch):
