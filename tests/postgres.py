@@ -1,4 +1,4 @@
-"""A PostgreSQL cluster of the tests' own."""
+"""A PostgreSQL cluster of the tests' own, which the benchmarks use too."""
 
 import itertools
 import os
@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -14,7 +15,7 @@ import pytest
 
 
 class Cluster:
-    def __init__(self, binaries, folder):
+    def __init__(self, binaries: Path, folder: str) -> None:
         self._binaries, self._folder = binaries, folder
         self._names = (f"test{number}" for number in itertools.count())
         self._user = "nobody" if sys.platform != "win32" and os.geteuid() == 0 else None
@@ -31,31 +32,31 @@ class Cluster:
             settings.write(f"port = {port}\nlisten_addresses = '127.0.0.1'\nfsync = off\n")
             settings.write("unix_socket_directories = ''\ntimezone = 'Asia/Tokyo'\n")
 
-    def start(self):
+    def start(self) -> None:
         self._run("pg_ctl", "-l", "log", "-w", "start")
         self.running = True
 
-    def stop(self, mode="immediate"):
+    def stop(self, mode: str = "immediate") -> None:
         """An immediate stop is a crash, from which the next start recovers."""
         self._run("pg_ctl", "-m", mode, "-w", "stop")
         self.running = False
 
-    def new_database(self):
+    def new_database(self) -> str:
         import psycopg
 
         with psycopg.connect(f"{self._server}/postgres", autocommit=True) as connection:
             connection.execute(f"CREATE DATABASE {(name := next(self._names))}")
         return f"{self._server}/{name}"
 
-    def _run(self, program, *arguments):
-        command = [self._binaries / program, "-D", "data", *arguments]
+    def _run(self, program: str, *arguments: str) -> None:
+        command = [str(self._binaries / program), "-D", "data", *arguments]
         subprocess.run(
             command, user=self._user, cwd=self._folder, check=True, stdout=subprocess.DEVNULL
         )
 
 
 @contextmanager
-def throw_away_cluster():
+def throw_away_cluster() -> Iterator[Cluster]:
     pytest.importorskip("psycopg")
     binaries = _binaries()
     if binaries is None:
@@ -70,7 +71,7 @@ def throw_away_cluster():
                 cluster.stop()
 
 
-def _binaries():
+def _binaries() -> Path | None:
     folders = [Path(found).parent for found in [shutil.which("initdb")] if found]
     if shutil.which("pg_config"):
         asked = subprocess.run(["pg_config", "--bindir"], capture_output=True, text=True)

@@ -10,9 +10,9 @@ from sqlalchemy import Connection, bindparam, exists, insert, select, update
 from sqlalchemy.exc import IntegrityError
 
 from quizapp.course import tables as t
-from quizapp.course.answering.standing import SET_STANDING
 from quizapp.course.database import Database
 from quizapp.course.problem_sets.sets import Item, ProblemSet
+from quizapp.course.tables.work import SET_STANDING
 
 _chance = random.SystemRandom()
 

@@ -14,6 +14,7 @@ from quizapp.course.points import FULL_SCORE
 from quizapp.course.problem_sets import mastery
 from quizapp.course.problem_sets.deadlines import Timing
 from quizapp.course.problem_sets.timings import ATTEMPTS, timing_of
+from quizapp.course.tables.work import SET_STANDING
 
 _Row = Row[*tuple[Any, ...]]
 
@@ -95,9 +96,6 @@ _SENT = (
     .join(t.submission, t.submission.c.variant_id == t.variant.c.id)
     .join(t.grade, t.grade.c.submission_id == t.submission.c.id)
     .order_by(t.variant.c.draw, t.submission.c.try_number, t.grade.c.id)
-)
-SET_STANDING = update(t.standing).where(
-    t.standing.c.attempt_id == bindparam("attempt"), t.standing.c.item_id == bindparam("item")
 )
 _SET_VARIANT = update(t.variant).where(t.variant.c.id == bindparam("variant"))
 

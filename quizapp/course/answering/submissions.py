@@ -10,7 +10,7 @@ from sqlalchemy import bindparam, insert, select, update
 from quizapp.course import tables as t
 from quizapp.course.answering.judging import VOIDED, is_pending, judge, seen
 from quizapp.course.answering.mistakes import note_mistakes
-from quizapp.course.answering.standing import SET_STANDING, Sent, sum_up
+from quizapp.course.answering.standing import Sent, sum_up
 from quizapp.course.answering.work import Draft, Try, Work, any_work, own_work
 from quizapp.course.database import Database
 from quizapp.course.lms import score_changes
@@ -18,6 +18,7 @@ from quizapp.course.people.accounts import Account
 from quizapp.course.points import FULL_SCORE
 from quizapp.course.practice.recording import note_first_try
 from quizapp.course.problem_sets.mastery import credit_practice
+from quizapp.course.tables.work import SET_STANDING
 from quizapp.engine.answers import MAX_WRITTEN_LENGTH, max_length
 from quizapp.engine.marking import mark, unreadable_in
 from quizapp.engine.marks import Mark, Marking, Verdict

@@ -13,7 +13,6 @@ from typing import Any, NamedTuple
 from sqlalchemy import BindParameter, Connection, Row, bindparam, insert, select
 
 from quizapp.course import tables as t
-from quizapp.course.answering.standing import SET_STANDING
 from quizapp.course.database import Database
 from quizapp.course.lms import score_changes
 from quizapp.course.people.accounts import take_turns
@@ -22,6 +21,7 @@ from quizapp.course.points import FULL_SCORE
 from quizapp.course.practice.records import mastered_times
 from quizapp.course.problem_sets.deadlines import Timing
 from quizapp.course.problem_sets.timings import timing_of, with_timing
+from quizapp.course.tables.work import SET_STANDING
 from quizapp.engine import bank
 
 _Row = Row[*tuple[Any, ...]]

@@ -10,6 +10,7 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    bindparam,
     false,
 )
 
@@ -57,6 +58,10 @@ standing = Table(
     Column("score", Integer, nullable=False),  # in millionths, after penalties and late credit
     Column("solved", Boolean, nullable=False),
     Column("pending", Boolean, nullable=False, default=False, index=True),  # awaits staff
+)
+
+SET_STANDING = standing.update().where(
+    standing.c.attempt_id == bindparam("attempt"), standing.c.item_id == bindparam("item")
 )
 
 variant = Table(
