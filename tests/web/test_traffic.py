@@ -6,7 +6,6 @@ from quizapp.course import tables
 from quizapp.course.answering import attempts, handing_in, submissions
 from quizapp.web import traffic
 from quizapp.web.traffic import Traffic, is_busy
-from quizapp.web.turns import InTurn
 from tests.course.classroom import LATE, NOW, right
 from tests.web.visitor import Visitor
 
