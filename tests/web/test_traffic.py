@@ -15,9 +15,8 @@ def request(path="/", method="GET"):
 
 
 @pytest.mark.parametrize("path", ["/sign-in", "/stats/join/ABC", "/welcome/token"])
-def test_a_password_takes_no_turn(path, monkeypatch):
-    monkeypatch.setattr(traffic, "InTurn", lambda app: lambda *_: ["in turn"])
-    site = Traffic(lambda *_: ["at once"], in_turn=True)
+def test_a_password_takes_no_turn(path):
+    site = Traffic(lambda *_: ["at once"], lambda *_: ["in turn"])
     assert site(request(path, "POST"), None) == ["at once"]
     assert site(request(path), None) == site(request("/draft", "POST"), None) == ["in turn"]
 
@@ -26,7 +25,7 @@ def test_a_job_waits_for_a_lull_but_advances_without_one(monkeypatch):
     naps = []
     clock = SimpleNamespace(monotonic=lambda: sum(naps), sleep=naps.append)
     monkeypatch.setattr(traffic, "time", clock)
-    site = Traffic(lambda *_: site.give_way(), in_turn=False)
+    site = Traffic(lambda *_: site.give_way())
     site.give_way()
     assert not naps
     site(request(), None)
