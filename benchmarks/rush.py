@@ -61,7 +61,7 @@ class Plan:
 class Exam:
     path: str
     cookies: Mapping[int, str]  # by account
-    answers: Mapping[int, Sequence[Answers]]  # to choose from, by item
+    answers: Mapping[str, Sequence[Answers]]  # to choose from, by title
 
 
 def run(databases: Sequence[str] = DATABASES, plan: Plan | None = None) -> dict[str, object]:
@@ -145,7 +145,7 @@ def _set_exam(db: Database, secret: str, plan: Plan) -> Exam:
     return Exam(
         f"/courses/{course.id}/sets/{exam.id}",
         {each.id: signed_in(app, each)[0] for each in students[plan.sign_ins :]},
-        {item.id: _answers_to(item.problem) for item in exam.items},
+        {item.title: _answers_to(item.problem) for item in exam.items},
     )
 
 

@@ -4,6 +4,7 @@ A click is timed from when it was due until its last redirect is answered, so qu
 """
 
 import asyncio
+import html
 import re
 import time
 from collections import Counter, defaultdict
@@ -21,7 +22,7 @@ PATIENCE_SECONDS = 30
 
 _HEADER = re.compile(rb"\n(content-length|location|set-cookie): ([^;\r]+)", re.IGNORECASE)
 _TOKEN = re.compile(rb'name="csrf_token" value="([^"]+)')
-_ITEM = re.compile(rb'href="([^"]+/items/(\d+))"')
+_TITLE = re.compile(rb"<h1>(.*?)</h1>")
 
 Answers = Mapping[str, str]
 
@@ -49,7 +50,7 @@ class Hall:
     def phase(self, at: float) -> str:
         if at < RUSH_SECONDS + READING_SECONDS:
             return "arriving" if at < 0 else "starting"
-        return "working" if at < self.seconds - RUSH_SECONDS - 2 * READING_SECONDS else "finishing"
+        return "working" if at < self.seconds - RUSH_SECONDS - READING_SECONDS else "finishing"
 
 
 class Browser:
@@ -96,23 +97,21 @@ class Browser:
 
 
 async def sit(
-    browser: Browser, account_id: int, exam: str, answers: Mapping[int, Sequence[Answers]]
+    browser: Browser, account_id: int, exam: str, answers: Mapping[str, Sequence[Answers]]
 ) -> None:
-    """Starts, spends an equal time on each problem, and hands in. `answers` is by item."""
+    """Starts, spends an equal time on each problem, and hands in. `answers` is by title."""
     hall, click, rng = browser.hall, browser.click, Random(account_id)
     start = rng.uniform(0, RUSH_SECONDS)
     finish = hall.seconds - rng.uniform(0, RUSH_SECONDS)
 
     await click(start - RUSH_SECONDS, "start page", exam, "The clock starts when")
-    listing = await click(start, "start", f"{exam}/start", "Open the first problem", {})
-    links = {int(id): path.decode() for path, id in _ITEM.findall(listing)}
-    at = start + READING_SECONDS
-    await click(at, "open", next(iter(links.values())), 'class="statement"')
+    page = await click(start, "start", f"{exam}/start", 'class="statement"', {})
 
-    each = (finish - 2 * READING_SECONDS - at) / len(links)
+    at, each = start, (finish - READING_SECONDS - start) / len(answers)
     save_at, clock_at = at + AUTOSAVE_SECONDS, at + CLOCK_SECONDS
-    for number, item_id in enumerate(links, 1):
-        here, final, at = browser.path, rng.choice(answers[item_id]), at + each
+    for number in range(1, len(answers) + 1):
+        title = html.unescape(_TITLE.findall(page)[0].decode())
+        here, final, at = browser.path, rng.choice(answers[title]), at + each
         boxes = [(f"answer-{name}", text) for name, text in final.items()]
         while min(save_at, clock_at) < at:
             if clock_at < save_at:
@@ -122,11 +121,11 @@ async def sit(
                 typed = dict(boxes[: 1 + int(len(boxes) * (1 - (at - save_at) / each))])
                 await click(save_at, "autosave", f"{here}/draft", '"unreadable":[]', typed)
                 save_at += AUTOSAVE_SECONDS
-        then, expected = ("next", 'class="statement"') if number < len(links) else ("set", "Finish")
-        await click(at, f"to {then}", here, expected, dict(boxes, then=then))
+        last = number == len(answers)
+        then, expected = ("finish", "Finish and hand in") if last else ("next", 'class="statement"')
+        page = await click(at, f"to {then}", here, expected, dict(boxes, then=then))
         hall.sent[int(here.rpartition("/")[2])] = final
 
-    await click(finish - READING_SECONDS, "finish page", f"{exam}/finish", "Finish and hand in")
     await click(finish, "hand in", f"{exam}/finish", "Your answers are handed in.", {})
     hall.handed_in[account_id] = hall.now()
 

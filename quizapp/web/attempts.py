@@ -35,7 +35,10 @@ def student_page(course: Course, problem_set: ProblemSet) -> Reply:
 def start(course_id: int, set_id: int) -> Reply:
     course, problem_set = _studied(course_id, set_id)
     with showing_refusal():
-        attempts.start(db(), viewer(), problem_set, typed("code"), now())
+        if items := attempts.start(db(), viewer(), problem_set, typed("code"), now()):
+            return go(
+                "work.show", variant_id=open_item(db(), viewer(), problem_set, items[0], now())
+            )
         return go("sets.show", course_id=course_id, set_id=set_id)
     return student_page(course, problem_set)
 

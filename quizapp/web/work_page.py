@@ -46,8 +46,11 @@ def ways_on(work: Work) -> Mapping[str, str]:
     if task.withdrawn:
         return {"set": address("courses.show", course_id=task.course_id)}
     place = address("sets.show", course_id=task.course_id, set_id=task.set_id)
-    following = {"next": f"{place}/items/{task.next_item_id}"} if task.next_item_id else {}
-    return {"set": place, **following}
+    if task.next_item_id:
+        return {"set": place, "next": f"{place}/items/{task.next_item_id}"}
+    if task.policy.minutes and task.timing.may_finish(now()):
+        return {"set": place, "finish": f"{place}/finish"}
+    return {"set": place}
 
 
 def work_page(

@@ -222,7 +222,6 @@ def sit_the_exam(mei):
     inspect(mei)
     fill(mei, {"Access code": "otter"})
     press(mei, "Start")
-    follow(mei, "Open the first problem")
     x = data_shown(mei)
     expect(mei.get_by_role("timer")).to_contain_text("59:")
     mean, sd = f"{statistics.mean(x):.4f}", f"{statistics.stdev(x):.4f}"
@@ -230,8 +229,7 @@ def sit_the_exam(mei):
     press(mei, "Submit answers")
     reads(mei, "Your answers are recorded", never="scored")
     inspect(mei)
-    press(mei, "Back to the set")
-    follow(mei, "Finish")
+    press(mei, "Review and finish")
     inspect(mei)
     press(mei, "Finish and hand in")
     reads(mei, "Handed in")

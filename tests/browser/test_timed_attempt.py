@@ -33,7 +33,6 @@ def exam(tmp_path, browser):
         page.get_by_label("Password").fill(PASSWORD)
         page.get_by_role("button", name="Sign in").click()
         page.get_by_role("button", name="Start").click()
-        page.get_by_role("link", name="Open the first problem").click()
         expect(page.get_by_role("timer")).to_contain_text("29:")
         yield room, page
 

@@ -27,8 +27,7 @@ def set_url(room):
 def started(ada, room, **policy):
     room.edit(minutes=30, **policy)
     ada.get(set_url(room))
-    ada.press("Start")
-    return ada.follow("Open the first problem")
+    return ada.press("Start")
 
 
 def test_page_says_what_late_work_earns_and_until_when(ada, room):
@@ -184,3 +183,10 @@ def test_problem_page_shows_the_override_once_scores_are_shown(ada, room):
     room.edit(verdicts=Reveal.AT_ONCE)
     overrides.remove_adjustment(*place, NOW)
     assert "12 / 12" in ada.get(here).text and "Shared work" not in ada.page.text
+
+
+def test_the_last_problem_saves_and_leads_to_handing_in(ada, room):
+    started(ada, room)
+    ada.press("Next problem", {"then": "next"})
+    page = ada.press("Review and finish", {"answer-xbar": "12.5", "then": "finish"})
+    assert page.path.endswith("/finish") and "4 boxes are empty" in page.text

@@ -44,8 +44,7 @@ def sit(student, room, title="Quiz", **policy):
     room.set = room.publish(title, {"wald-p-value": 1})
     room.edit(minutes=30, **policy)
     student.get(f"/courses/{room.course.id}/sets/{room.set.id}")
-    student.press("Start")
-    return student.follow("Open the first problem").path
+    return student.press("Start").path
 
 
 def draft(student, path, answers):

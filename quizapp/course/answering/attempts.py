@@ -18,7 +18,7 @@ from quizapp.course.people import audit
 from quizapp.course.people.accounts import Account
 from quizapp.course.people.staff import Staff, their_student
 from quizapp.course.problem_sets.deadlines import Timing
-from quizapp.course.problem_sets.sets import ProblemSet
+from quizapp.course.problem_sets.sets import Item, ProblemSet
 from quizapp.course.problem_sets.timings import timing_on
 from quizapp.course.refusals import Refused
 from quizapp.course.text import folded
@@ -40,8 +40,8 @@ _LATEST = (
 
 def start(
     db: Database, student: Account, problem_set: ProblemSet, code: str, now: datetime
-) -> None:
-    """Starts any clock. Starting again changes nothing."""
+) -> list[Item]:
+    """Starts any clock, and gives the items dealt. Starting again changes and deals nothing."""
     timing = timing_on(db, problem_set.id, student.id)
     if timing.on_paper:
         raise Refused("This set is answered on paper.")
@@ -52,7 +52,8 @@ def start(
             raise Refused("This set has closed.")
         if problem_set.policy.access_code:
             _check_code(db, student, problem_set, code, now)
-        deal(db, problem_set, student.id, now)
+        return deal(db, problem_set, student.id, now)
+    return []
 
 
 def finish(db: Database, student: Account, problem_set: ProblemSet, now: datetime) -> None:
