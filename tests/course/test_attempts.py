@@ -48,7 +48,8 @@ def test_nothing_opens_before_the_opening_time_or_the_start(room):
 
 def test_starting_twice_does_not_restart_the_clock(room):
     room.edit(minutes=30)
-    assert race(lambda _: attempts.start(room.db, room.student, room.set, "", NOW)) == [None] * 8
+    dealt = race(lambda _: attempts.start(room.db, room.student, room.set, "", NOW))
+    assert all(each in ([], list(room.set.items)) for each in dealt) and any(dealt)
     attempts.start(room.db, room.student, room.set, "", at(20))
     assert timing_on(room.db, room.set.id, room.student.id).seconds_left(at(20)) == 600
 

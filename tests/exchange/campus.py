@@ -54,5 +54,6 @@ class Campus:
 
 @contextmanager
 def campus_of(room, kind="canvas"):
+    connector._tokens.clear()  # an earlier test's LMS may have had the same port
     with strict_lms.running(kind) as lms:
         yield Campus(room, lms)

@@ -1,9 +1,10 @@
 """Someone at a browser, played through Flask's test client."""
 
+from datetime import UTC, datetime
+
 from bs4 import BeautifulSoup
 
 from quizapp.course.people import sign_ins
-from tests.course.classroom import NOW
 
 
 class Page:
@@ -32,7 +33,9 @@ class Visitor:
         self.token = self.get("/sign-in").html.select_one("[name=csrf_token]")["value"]
         if account:
             with self.client.session_transaction() as session:
-                session["_user_id"] = sign_ins.start(app.extensions["database"], account, NOW)
+                session["_user_id"] = sign_ins.start(
+                    app.extensions["database"], account, datetime.now(UTC)
+                )
 
     def get(self, url):
         self.page = Page(self.client.get(url, follow_redirects=True))
