@@ -7,14 +7,13 @@
 import sys
 from functools import partial
 from pathlib import Path
-from wsgiref.types import WSGIApplication
 
 from flask import Flask, render_template, request, session
 from sqlalchemy import Column, Integer, MetaData, Table, Text, bindparam, insert, select, update
 
 from quizapp.course.database import Database, sqlite_url
 from quizapp.web import server
-from quizapp.web.turns import as_suits
+from quizapp.web.turns import InTurn
 
 ROWS = 1000
 WORKERS = 2  # the default of `quizapp serve`
@@ -37,7 +36,7 @@ _COUNT = update(_question).where(_question.c.id == bindparam("key"))
 
 def create_app(file: Path) -> Flask:
     app, db = Flask(__name__), Database(sqlite_url(file))
-    app.secret_key, app.extensions["database"] = SECRET, db
+    app.secret_key = SECRET
     page = app.jinja_env.from_string("<h1>Question {{ row.id }}</h1><p>{{ row.text }}</p>")
 
     @app.route("/", methods=["GET", "POST"])
@@ -53,9 +52,8 @@ def create_app(file: Path) -> Flask:
     return app
 
 
-def _load(file: Path) -> WSGIApplication:
-    app = create_app(file)
-    return as_suits(app.extensions["database"], app)
+def _load(file: Path) -> InTurn:
+    return InTurn(create_app(file))
 
 
 def _fill(file: Path) -> None:

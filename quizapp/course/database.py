@@ -2,8 +2,8 @@
 
 import sqlite3
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -42,7 +42,6 @@ class Database:
         )
         # SQLite's own wait for its lock polls, so the threads of one process queue here instead.
         self._turn = threading.Lock() if self.file else nullcontext()
-        self.around_commit: Callable[[], AbstractContextManager[object]] = nullcontext
         if self.file:
             event.listen(self._engine, "connect", _configure_sqlite)
         else:
@@ -54,10 +53,9 @@ class Database:
     @contextmanager
     def write(self) -> Iterator[Connection]:
         """A transaction that is on disk when the block ends, or undone if it raises."""
-        with ExitStack() as committing, self._turn, self._engine.begin() as connection:
+        with self._turn, self._engine.begin() as connection:
             connection.exec_driver_sql("BEGIN IMMEDIATE" if self.file else "BEGIN")
             yield connection
-            committing.enter_context(self.around_commit())
 
     @contextmanager
     def exclusive(self) -> Iterator[Connection]:

@@ -26,7 +26,7 @@ from quizapp.course.site import Site
 from quizapp.errors import QuizappError
 from quizapp.web.log import log_settings, log_thread_fault, named
 from quizapp.web.traffic import Traffic
-from quizapp.web.turns import as_suits
+from quizapp.web.turns import InTurn
 
 THREADS = 4  # in each worker, so that one wait for the disk or a password holds up nobody else
 YOUNG_OBJECTS = 20_000  # between collections of garbage; at the default of 700, each page has one
@@ -129,7 +129,7 @@ def _load_site(site: Site, demo: bool) -> WSGIApplication:
 
     db = Database(site.url)
     app = create_app(db, site.secret, demo=demo)
-    traffic = Traffic(app, as_suits(db, app))
+    traffic = Traffic(app, InTurn(app) if db.file else app)
     threading.Thread(target=_keep_closing_attempts, args=(db, traffic), daemon=True).start()
     threading.Thread(target=_keep_sending_scores, args=(db,), daemon=True).start()
     return traffic

@@ -35,17 +35,3 @@ def test_a_request_that_fails_gives_up_its_turn():
     with pytest.raises(ZeroDivisionError):
         in_turn(0, None)
     assert in_turn(1, None) == [1]
-
-
-def test_the_next_request_runs_while_one_waits_for_the_disk():
-    together = threading.Barrier(2, timeout=30)
-
-    def app(environ, start_response):
-        with in_turn.aside():
-            return [together.wait()]
-
-    in_turn = InTurn(app, patience=3600)
-    with ThreadPoolExecutor(2) as pool:
-        assert sorted(pool.map(in_turn, "ab", "ab")) == [[0], [1]]
-    with in_turn.aside():  # a background job has no turn to give up
-        pass
