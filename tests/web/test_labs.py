@@ -40,7 +40,7 @@ def test_an_unknown_lab_is_not_found(student):
 
 @pytest.mark.parametrize(("open_book", "status"), [(False, 409), (True, 200)])
 def test_a_timed_attempt_closes_the_labs_unless_it_is_open_book(app, room, open_book, status):
-    room.edit(minutes=30, open_book=open_book)
+    room.edit(minutes=600, open_book=open_book)
     bo = room.enrol("Bo")
     attempts.start(room.db, bo, room.set, "", NOW)
     visitor = Visitor(app, bo)

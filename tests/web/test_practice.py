@@ -60,7 +60,7 @@ def test_progress_shows_reviews_usual_mistakes_with_lessons_and_past_work(room, 
 
 def test_guidance_and_usual_mistakes_are_shut_in_a_timed_attempt(room, student):
     room.set = room.publish("Exam", {"t-test": 1})
-    room.edit(minutes=30)
+    room.edit(minutes=600)
     attempts.start(room.db, room.student, room.set, "", NOW)
     for page in (student.get("/progress"), student.post("/practice/next")):
         assert "until you finish" in page.text

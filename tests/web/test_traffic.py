@@ -42,7 +42,7 @@ def test_a_worker_is_busy_only_while_requests_come_thick(monkeypatch):
 
 def test_in_a_rush_the_hand_in_is_acknowledged_and_the_score_follows(app, room, monkeypatch):
     monkeypatch.setattr("quizapp.web.attempts.is_busy", lambda _: True)
-    room.edit(minutes=30)
+    room.edit(minutes=600)
     attempts.start(room.db, room.student, room.set, "", NOW)
     submissions.save(room.db, room.student, room.open().id, right(room.open()), NOW)
     ada, teacher = Visitor(app, room.student), Visitor(app, room.staff().account)
