@@ -9,6 +9,7 @@ from quizapp.engine.check import check
 from quizapp.engine.problem_file import parse
 
 ROOT = Path(__file__).parent.parent
+PAGES = [*ROOT.glob("*.md"), *(ROOT / "docs").glob("*.md")]
 
 
 def example(page, language):
@@ -36,13 +37,19 @@ def test_every_setting_is_in_the_table():
     assert {name for name in re.findall(r"QUIZAPP_\w+", source) if name not in table} == set()
 
 
+def test_every_code_block_is_closed():
+    for page in PAGES:
+        fences = re.findall(r"^ *```", page.read_text(encoding="utf-8"), re.MULTILINE)
+        assert len(fences) % 2 == 0, page.name
+
+
 def anchors(page):
     headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
     return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
 
 
 def test_every_link_between_pages_leads_to_a_file_and_heading():
-    for page in [*ROOT.glob("*.md"), *(ROOT / "docs").glob("*.md")]:
+    for page in PAGES:
         text = page.read_text(encoding="utf-8")
         for name, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", text):
             target = page.parent / name if name else page
