@@ -2,15 +2,22 @@
 
 from flask import Blueprint, request
 
+from quizapp.course.problem_sets.policy import Aid
+from quizapp.course.problem_sets.timings import check_may_use
 from quizapp.course.refusals import NotFound
 from quizapp.engine import lessons, prose
 from quizapp.engine.labs import LABS
 from quizapp.engine.labs.lab import MAX_DRAW, Lab
-from quizapp.web.context import Reply, page
-from quizapp.web.lessons import require_open_book
+from quizapp.web.context import Reply, db, now, page, viewer
 
 pages = Blueprint("labs", __name__)
-pages.before_request(require_open_book)
+
+
+@pages.before_request
+def require_book_and_calculator() -> None:
+    """A lab works out cutoffs, power and sample sizes, so it is a calculator too."""
+    for aid in Aid.OPEN_BOOK, Aid.CALCULATOR:
+        check_may_use(db(), viewer().id, aid, now())
 
 
 @pages.get("/labs")

@@ -38,9 +38,14 @@ def test_an_unknown_lab_is_not_found(student):
     assert student.get("/labs/other").status == student.get("/labs/other/outcome").status == 404
 
 
-@pytest.mark.parametrize(("open_book", "status"), [(False, 409), (True, 200)])
-def test_a_timed_attempt_closes_the_labs_unless_it_is_open_book(app, room, open_book, status):
-    room.edit(minutes=600, open_book=open_book)
+@pytest.mark.parametrize(
+    ("open_book", "calculator", "status"),
+    [(False, True, 409), (True, False, 409), (True, True, 200)],
+)
+def test_a_timed_attempt_closes_the_labs_unless_it_allows_book_and_calculator(
+    app, room, open_book, calculator, status
+):
+    room.edit(minutes=600, open_book=open_book, calculator=calculator)
     bo = room.enrol("Bo")
     attempts.start(room.db, bo, room.set, "", NOW)
     visitor = Visitor(app, bo)
