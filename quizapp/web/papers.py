@@ -84,10 +84,10 @@ def discard(course_id: int, set_id: int, batch_id: int) -> Reply:
 
 @pages.get("/<id:batch_id>/<document>.pdf")
 def download(course_id: int, set_id: int, batch_id: int, document: str) -> Reply:
-    _, problem_set = printable_set(course_id, set_id, Right.MARK)
+    by, problem_set = printable_set(course_id, set_id, Right.MARK)
     batch = batches.get_batch(db(), problem_set, batch_id)
     name = secure_filename(f"{problem_set.title} {document} {batch.first}-{batch.last}.pdf")
-    return attachment(batches.file_of(db(), batch, document), name, "application/pdf")
+    return attachment(batches.file_of(db(), by, batch, document), name, "application/pdf")
 
 
 def _start(course_id: int, batch: Batch) -> Reply:
@@ -115,11 +115,13 @@ def _overview(by: Staff, problem_set: ProblemSet) -> Reply:
     with db().read() as connection:
         opened_online = sets.was_opened_online(connection, problem_set)
     problems = [(problem_of(db(), item.revision), item.pinned) for item in problem_set.items]
+    made = batches.list_batches(db(), problem_set)
     return page(
         "paper/overview.html",
         course=by.course,
         set=problem_set,
-        batches=batches.list_batches(db(), problem_set),
+        batches=made,
+        withheld={batch.id: batches.withheld_from(db(), by, batch) for batch in made},
         missing=batches.missing_items(db(), problem_set),
         obstacles=needs.obstacles(problems),
         uses_tables=any(needs.uses_tables(problem) for problem, _ in problems),

@@ -7,12 +7,12 @@ from quizapp.course.problem_sets import sets
 from tests.course.classroom import NOW, right
 
 
-def print_papers(room, problem_set, count):
+def print_papers(room, problem_set, count, files=("keys",)):
     batch = batches.order(room.db, room.staff(), problem_set, count, "a4", NOW)
     drawn = list(papers.draw_papers(room.db, problem_set, batch.numbers))
     with room.db.write() as connection:
         papers.store(connection, problem_set, drawn)
-    batches.finish(room.db, problem_set, batch, {"keys": b"%PDF"})
+    batches.finish(room.db, problem_set, batch, dict.fromkeys(files, b"%PDF"))
     return batch
 
 

@@ -8,12 +8,15 @@ from sqlalchemy import update
 
 from quizapp.course import tables
 from quizapp.course.paper import batches, papers
+from quizapp.course.people.courses import Role
 from quizapp.course.problem_sets import sets
 from quizapp.exchange import printing
 from tests.course.classroom import NOW
 from tests.course.printing import key_to, print_papers, type_in
 from tests.course.test_insight import one_tailed
 from tests.web.visitor import Visitor
+
+FILES = ["papers", "tables", "keys", "solutions"]
 
 
 @pytest.fixture
@@ -100,6 +103,22 @@ def test_staff_hear_what_the_exam_room_needs_before_they_print(room, teacher, pl
     assert "Wald" not in text
     print_papers(room, room.set, 1)
     assert "need statistical tables" in teacher.get(f"{place}/papers").text
+
+
+def test_a_marker_has_a_batchs_answers_only_once_it_has_been_sat(app, room, place):
+    marker = Visitor(app, room.hire("Mo", Role.MARKER))
+    exam, resit = (print_papers(room, room.set, 2, FILES) for _ in range(2))
+
+    def files(batch):
+        paths = {kind: f"{place}/papers/{batch.id}/{kind}.pdf" for kind in FILES}
+        given = [kind for kind in FILES if marker.client.get(paths[kind]).status_code == 200]
+        page = marker.get(f"{place}/papers")
+        assert [kind for kind in FILES if paths[kind] in page.source] == given
+        return given
+
+    assert files(exam) == ["papers", "tables"]
+    type_in(room, room.set, 2, [{}, {}])
+    assert (files(exam), files(resit)) == (FILES, ["papers", "tables"])
 
 
 def test_a_second_typist_is_told_and_can_replace_the_first(room, teacher, place):

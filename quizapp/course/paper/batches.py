@@ -2,7 +2,7 @@
 
 import hashlib
 import secrets
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
@@ -12,7 +12,7 @@ from quizapp.course import tables as t
 from quizapp.course.database import Database
 from quizapp.course.people import audit
 from quizapp.course.people.courses import lock_course
-from quizapp.course.people.staff import Staff
+from quizapp.course.people.staff import Right, Staff
 from quizapp.course.problem_sets import editing, sets
 from quizapp.course.problem_sets.sets import ProblemSet
 from quizapp.course.refusals import NotFound, Refused
@@ -20,6 +20,8 @@ from quizapp.course.refusals import NotFound, Refused
 MAX_PAPERS = 500  # in a batch, since typesetting takes memory in proportion
 MAX_BATCHES = 20  # that a set keeps
 SILENCE = timedelta(seconds=45)  # a run that is not heard from for this long has died
+
+_ANSWERS = ("keys", "solutions")  # the kinds of file that would give an exam away
 
 _DIED = "It stopped part-way, perhaps because the site was restarted."
 
@@ -136,22 +138,26 @@ def discard(
 ) -> None:
     ended = {"discarded": True, "heard_at": None, "basis": None}
     papers = delete(t.paper).filter_by(set_id=problem_set.id)
-    typed_in = select(t.attempt.c.id).filter_by(set_id=problem_set.id)
-    typed_in = typed_in.where(t.attempt.c.paper_number.between(batch.first, batch.last))
     with db.write() as connection:
         connection.execute(update(t.batch).filter_by(id=batch.id), ended)
         connection.execute(papers.where(t.paper.c.number.between(batch.first, batch.last)))
-        if connection.scalar(typed_in.limit(1)):
+        if _was_sat(connection, batch):
             raise Refused(f"Answers to {batch.name} have been typed in, so the batch is kept.")
         connection.execute(delete(t.batch_file).filter_by(batch_id=batch.id))
         audit.record(connection, staff, f"Discarded {batch.name} of {problem_set.title}.", now)
 
 
-def file_of(db: Database, batch: Batch, kind: str) -> bytes:
+def withheld_from(db: Database, staff: Staff, batch: Batch) -> Sequence[str]:
+    """The kinds of file that they may not have yet. A marker needs no answers before the exam."""
+    with db.read() as connection:
+        return () if staff.may(Right.ADJUST) or _was_sat(connection, batch) else _ANSWERS
+
+
+def file_of(db: Database, staff: Staff, batch: Batch, kind: str) -> bytes:
     query = select(t.batch_file.c.content).filter_by(batch_id=batch.id, kind=kind)
     with db.read() as connection:
         content: bytes | None = connection.scalar(query)
-    if content is None:
+    if content is None or kind in withheld_from(db, staff, batch):
         raise NotFound
     return content
 
@@ -185,6 +191,13 @@ def finish(db: Database, problem_set: ProblemSet, batch: Batch, files: Mapping[s
 
 def _read(connection: Connection, which: ColumnElement[bool]) -> list[Batch]:
     return [Batch(*row) for row in connection.execute(_BATCHES.where(which))]
+
+
+def _was_sat(connection: Connection, batch: Batch) -> bool:
+    """Whether any of its papers has been typed in."""
+    theirs = t.attempt.c.paper_number.between(batch.first, batch.last)
+    typed_in = select(t.attempt.c.id).filter_by(set_id=batch.set_id).where(theirs)
+    return connection.scalar(typed_in.limit(1)) is not None
 
 
 def _new_run(now: datetime) -> dict[str, object]:

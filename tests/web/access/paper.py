@@ -3,13 +3,13 @@ from datetime import timedelta
 from quizapp.course.paper import batches
 from tests.course.classroom import NOW
 from tests.course.printing import print_papers
-from tests.web.roles import ADAS_MARKERS, MARKERS, TEACHER
+from tests.web.roles import ADAS_MARKERS, ADJUSTERS, MARKERS, TEACHER
 
 ALLOWED = {
     "GET papers.overview": MARKERS,
     "POST papers.make": TEACHER,
     "GET papers.progress": MARKERS,
-    "GET papers.download": MARKERS,
+    "GET papers.download": ADJUSTERS,  # the keys to an exam that is yet to be sat
     "POST papers.discard": TEACHER,
     "GET POST scripts.desk": MARKERS,
     "GET POST scripts.entry": ADAS_MARKERS,
