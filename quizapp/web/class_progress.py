@@ -4,7 +4,7 @@ from math import ceil
 
 from flask import Blueprint, request
 
-from quizapp.course.people.places import section_names
+from quizapp.course.people.roster import section_names
 from quizapp.course.people.staff import Right, enrolled
 from quizapp.course.practice import class_progress as practice
 from quizapp.course.practice.habits import usual_mistakes

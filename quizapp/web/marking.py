@@ -3,7 +3,7 @@
 from flask import Blueprint, flash, request
 
 from quizapp.course.answering.work import work_in_course
-from quizapp.course.grades import written
+from quizapp.course.grades import marking_queue, written
 from quizapp.course.grades.flags import their_flags
 from quizapp.course.people.staff import Right, Staff, their_student, their_students
 from quizapp.course.problem_sets.sets import Item, ProblemSet
@@ -24,7 +24,7 @@ def queue(course_id: int) -> Reply:
     return page(
         "marking/queue.html",
         course=marker.course,
-        piles=written.piles(db(), marker),
+        piles=marking_queue.piles(db(), marker),
         flags=their_flags(db(), marker, resolved=False),
         most=MAX_LISTED,
     )
@@ -38,7 +38,7 @@ def answers(course_id: int, set_id: int, item_id: int) -> Reply:
         course=marker.course,
         set=problem_set,
         item=item,
-        answers=written.their_answers(db(), marker, item),
+        answers=marking_queue.their_answers(db(), marker, item),
         students={student.account_id: student for student in their_students(db(), marker)},
     )
 
@@ -52,9 +52,9 @@ def start(course_id: int, set_id: int, item_id: int) -> Reply:
 @pages.route("/written/<id:submission_id>/<step>", methods=["GET", "POST"])
 def answer(course_id: int, submission_id: int, step: str) -> Reply:
     marker = staff(course_id, Right.MARK)
-    problem_set, item = written.place_of(db(), marker, submission_id)
+    problem_set, item = marking_queue.place_of(db(), marker, submission_id)
     if request.method == "POST":
-        this = written.their_answer(db(), marker, item, submission_id, step)
+        this = marking_queue.their_answer(db(), marker, item, submission_id, step)
         with showing_refusal():
             percent = written.read_credit(typed("credit"))
             given = written.Judgement(percent, typed("comment"), typed("replaces"))
@@ -62,8 +62,8 @@ def answer(course_id: int, submission_id: int, step: str) -> Reply:
             flash(f"Saved {percent}% for {their_student(db(), marker, this.account_id).name}.")
             return _go_to_next(marker, item, this)
 
-    this = written.their_answer(db(), marker, item, submission_id, step)
-    theirs = written.their_answers(db(), marker, item)
+    this = marking_queue.their_answer(db(), marker, item, submission_id, step)
+    theirs = marking_queue.their_answers(db(), marker, item)
     work = work_in_course(db(), marker.course, this.variant_id)
     variant = work.variant
     return page(
@@ -78,7 +78,7 @@ def answer(course_id: int, submission_id: int, step: str) -> Reply:
         line=next(line for line in work_out(variant) if line.name == step),
         worth=written.worth(item, variant.problem, step),
         waiting=sum(each.mark is None for each in theirs),
-        following=written.next_waiting(marker, theirs, this),
+        following=marking_queue.next_waiting(marker, theirs, this),
     )
 
 
@@ -88,7 +88,9 @@ def _place(course_id: int, set_id: int, item_id: int) -> tuple[Staff, ProblemSet
 
 
 def _go_to_next(marker: Staff, item: Item, after: written.Answer | None = None) -> Reply:
-    found = written.next_waiting(marker, written.their_answers(db(), marker, item), after)
+    found = marking_queue.next_waiting(
+        marker, marking_queue.their_answers(db(), marker, item), after
+    )
     if found is None:
         flash(f"No answer to {item.title} is left to mark.")
         return go(".queue", course_id=marker.course.id)

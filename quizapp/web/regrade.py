@@ -5,6 +5,7 @@ from flask import Blueprint, flash, request
 from quizapp.course.answering.work import Work
 from quizapp.course.grades import regrade
 from quizapp.course.grades.regraded import Regraded, regraded
+from quizapp.course.grades.replaying import Change
 from quizapp.course.people.staff import Right, Staff, their_students
 from quizapp.course.problem_sets.sets import Item, ProblemSet
 from quizapp.course.problems import library
@@ -77,12 +78,12 @@ def _choices(teacher: Staff, problem_set: ProblemSet, item: Item) -> Reply:
         item=item,
         entry=entry,
         is_revised=entry is not None and entry.source != problem.source,
-        others={k: e for k, e in offered.items() if e.topic == "own" and k != item.problem},
+        others={k: e for k, e in offered.items() if e.topic == library.OWN and k != item.problem},
         questions=Sheet.of(draw(problem, 0, item.pinned)).questions,
     )
 
 
-def _chosen(teacher: Staff, problem_set: ProblemSet, item: Item) -> regrade.Change:
+def _chosen(teacher: Staff, problem_set: ProblemSet, item: Item) -> Change:
     for name in ("void", "restore"):
         if step := request.values.get(name):
             return regrade.voiding(db(), problem_set, item, step, void=name == "void")
@@ -95,7 +96,7 @@ def _chosen(teacher: Staff, problem_set: ProblemSet, item: Item) -> regrade.Chan
     return regrade.to_revision(db(), problem_set, item, revision)
 
 
-def _apply(teacher: Staff, change: regrade.Change) -> Reply:
+def _apply(teacher: Staff, change: Change) -> Reply:
     if typed("revision") != str(change.revision.id):
         raise Refused("The problem has changed since your preview. Check this one, then apply.")
     lower = bool(typed("lower"))

@@ -75,7 +75,7 @@ def students(course_id: int) -> Reply:
         waiting=sum(one.waiting and not one.removed for one in everyone),
         unmailed=len(invitations.unmailed(everyone, mailings)),
         mailings=mailings,
-        sections=places.section_names(everyone),
+        sections=roster.section_names(everyone),
         words=words,
         section=section,
         linked=bool(sources(db(), me.course)),

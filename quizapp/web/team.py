@@ -4,7 +4,6 @@ from flask import Blueprint, flash, request, url_for
 
 from quizapp.course.people import links, roster, team
 from quizapp.course.people.courses import Role
-from quizapp.course.people.places import section_names
 from quizapp.course.people.staff import Right, Staff
 from quizapp.web import outbox
 from quizapp.web.context import Reply, db, go, now, page, showing_refusal, staff, typed
@@ -62,7 +61,7 @@ def remove(course_id: int, colleague_id: int) -> Reply:
 
 def _form(me: Staff, colleague: team.Colleague | None) -> Reply:
     post = colleague.post if colleague else team.Post(Role.ASSISTANT, ())
-    known = section_names(roster.students(db(), me.course))
+    known = roster.section_names(roster.students(db(), me.course))
     posted = request.method == "POST"
     return page(
         "people/colleague.html",

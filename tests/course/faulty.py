@@ -3,7 +3,7 @@
 from quizapp.course import tables
 from quizapp.course.answering.submissions import submit
 from quizapp.course.answering.work import work_in_course
-from quizapp.course.grades import regrade, written
+from quizapp.course.grades import marking_queue, regrade, written
 from quizapp.course.grades.gradebook import gradebook
 from quizapp.course.problem_sets import sets
 from quizapp.course.problem_sets.policy import Reveal
@@ -110,7 +110,7 @@ class Faulty:
         return next(x for x in lines if x.student.account_id == student.id).earned[self.set_id]
 
     def answers(self, marker=None):
-        return written.their_answers(self.db, self.room.staff(marker), self.item)
+        return marking_queue.their_answers(self.db, self.room.staff(marker), self.item)
 
     def mark(self, answer, percent, comment="", marker=None):
         given = written.Judgement(percent, comment, str(answer.mark.id) if answer.mark else "")

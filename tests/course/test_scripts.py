@@ -17,7 +17,8 @@ from quizapp.course.grades.reports import report
 from quizapp.course.insights.insight import set_insight
 from quizapp.course.paper import batches, papers, script_entry, scripts
 from quizapp.course.paper.transcription import Typed
-from quizapp.course.people import audit, invitations, roster
+from quizapp.course.people import audit, roster
+from quizapp.course.people.placeholders import give_place
 from quizapp.course.problem_sets import editing, sets
 from quizapp.course.refusals import Refused
 from tests.course.classroom import LATE, NOW, race, right, wrong
@@ -248,6 +249,6 @@ def test_a_paper_follows_its_place_on_the_roster(room, online):
     if online:
         room.submit(right(room.open()))
     with room.db.write() as connection:
-        invitations.give_place(connection, room.course, place.id, room.student)
+        give_place(connection, room.course, place.id, room.student)
     assert points(room) == 10 + 6 * online
     assert scripts.script_of(room.db, room.set, ada(room)).number == 1

@@ -3,7 +3,7 @@ from decimal import Decimal
 import pytest
 
 from quizapp.course import tables
-from quizapp.course.grades import written
+from quizapp.course.grades import marking_queue, written
 from quizapp.course.people.courses import Role
 from quizapp.course.refusals import Refused
 from tests.course.classroom import race
@@ -19,7 +19,7 @@ def quiz(room):
 
 
 def waiting(room, marker=None):
-    return [pile.waiting for pile in written.piles(room.db, room.staff(marker))]
+    return [pile.waiting for pile in marking_queue.piles(room.db, room.staff(marker))]
 
 
 def test_marking_appends_a_grade_and_empties_the_queue(room, quiz):
@@ -84,7 +84,7 @@ def test_skipping_visits_every_waiting_answer(room, quiz):
         quiz.answer(room.enrol(name), 1, meaning=name)
     answers, seen = quiz.answers(), [None]
     for _ in answers:
-        seen.append(written.next_waiting(room.staff(), answers, seen[-1]))
+        seen.append(marking_queue.next_waiting(room.staff(), answers, seen[-1]))
     assert set(seen[1:]) == set(answers)
 
 

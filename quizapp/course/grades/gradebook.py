@@ -12,7 +12,7 @@ from quizapp.course.grades.categories import Category
 from quizapp.course.grades.scores import Scores, scheme_for, scores
 from quizapp.course.grades.totals import Scheme, Total, add
 from quizapp.course.people.courses import Course
-from quizapp.course.people.roster import Student, students
+from quizapp.course.people.roster import Student, section_names, students
 from quizapp.course.people.staff import Staff
 from quizapp.course.problem_sets.sets import ProblemSet, list_sets
 from quizapp.course.text import alphabetical
@@ -78,8 +78,7 @@ class Gradebook:
 
     @property
     def sections(self) -> list[str]:
-        names = {section for line in self.lines for section in line.student.sections}
-        return sorted(names, key=alphabetical)
+        return section_names(line.student for line in self.lines)
 
     def limited_to(self, staff: Staff) -> Self:
         return replace(self, lines=[line for line in self.lines if staff.covers(line.student)])

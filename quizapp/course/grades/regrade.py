@@ -1,79 +1,28 @@
-"""Regrades an item: replays stored answers on stored givens, under a revision and voided steps."""
+"""Regrades an item: moves it to a revision or voids a step, and stores what a replay gives."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
 from datetime import datetime
-from decimal import Decimal
-from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, bindparam, insert, select, update
+from sqlalchemy import Connection, bindparam, insert, select, update
 
 from quizapp.course import tables as t
 from quizapp.course.answering import standing
-from quizapp.course.answering.judging import judge, seen, with_voided
 from quizapp.course.database import Database
-from quizapp.course.grades import grading, written
+from quizapp.course.grades import grading
+from quizapp.course.grades.replaying import Change, Effect, Replay, effect_of, replay
 from quizapp.course.notes import read_note
 from quizapp.course.paper import papers
 from quizapp.course.people import audit
 from quizapp.course.people.staff import Staff
-from quizapp.course.points import as_points, earned
 from quizapp.course.problem_sets.sets import Item, ProblemSet
-from quizapp.course.problems.refit import refit, wording
+from quizapp.course.problems.refit import refit
 from quizapp.course.problems.revisions import Revision, problem_of
 from quizapp.course.refusals import NotFound, Refused
-from quizapp.engine.marks import Marking, Verdict
 from quizapp.engine.problem import ProblemError
-from quizapp.engine.variant import Variant, draw, restore
+from quizapp.engine.variant import draw
 
 MAX_REPLAYED_IN_LOCK = 20  # variants that changed meanwhile; for more, the lock is let go
-
-
-@dataclass(frozen=True)
-class Change:
-    """How an item is to be marked from now on."""
-
-    problem_set: ProblemSet
-    item: Item
-    revision: Revision
-    voided: tuple[str, ...]
-
-    @property
-    def alters_item(self) -> bool:
-        return (self.revision, self.voided) != (self.item.revision, self.item.voided)
-
-
-@dataclass(frozen=True)
-class Move:
-    account_id: int
-    variant_id: int
-    old: Decimal
-    new: Decimal
-
-
-@dataclass(frozen=True)
-class Effect:
-    up: Sequence[Move]
-    down: Sequence[Move]
-    same: int  # the other students who have submitted
-    remarked: int  # submissions that get other marks or feedback, whether or not points move
-    reworded: Sequence[tuple[Variant, Variant]]  # before and after
-
-
-@dataclass(frozen=True)
-class _Replay:
-    """One variant under the change."""
-
-    id: int
-    account_id: int
-    counts: tuple[int, int]  # as `grading.hold` gives them
-    revision_id: int
-    before: Variant
-    after: Variant
-    key: Mapping[str, Any] | None  # none where the revision stays
-    reworded: bool
-    markings: Mapping[int, Marking]  # by submission, where they differ from those that stand
 
 
 def to_revision(db: Database, problem_set: ProblemSet, item: Item, revision: Revision) -> Change:
@@ -102,8 +51,8 @@ def voiding(db: Database, problem_set: ProblemSet, item: Item, step: str, *, voi
 
 def preview(db: Database, change: Change) -> Effect:
     with db.read() as connection:
-        replays = _replay(db, connection, change, t.variant.c.item_id == change.item.id)
-        return _effect(connection, change, replays)
+        replays = replay(db, connection, change, t.variant.c.item_id == change.item.id)
+        return effect_of(connection, change, replays)
 
 
 def regrade(
@@ -111,11 +60,11 @@ def regrade(
 ) -> Effect:
     """Unless `lower`, a student whose points would fall keeps the grades that they have."""
     reason = " ".join(read_note(reason, "reason").split())
-    replays: dict[int, _Replay] = {}
+    replays: dict[int, Replay] = {}
     of_item = stale = t.variant.c.item_id == change.item.id
     while True:
         with db.read() as connection:
-            replays |= _replay(db, connection, change, stale)
+            replays |= replay(db, connection, change, stale)
         with db.write() as connection:
             grading.hold(connection, of_item)  # before the item, as a submission takes them
             alters_item = _hold_item(connection, change)
@@ -124,10 +73,10 @@ def regrade(
             stale = t.variant.c.id.in_(moved)
             if len(moved) > MAX_REPLAYED_IN_LOCK:
                 continue
-            replays |= _replay(db, connection, change, stale)
+            replays |= replay(db, connection, change, stale)
             replays = {id: replays[id] for id in counts}
 
-            effect = _effect(connection, change, replays)
+            effect = effect_of(connection, change, replays)
             kept = set() if lower else {move.account_id for move in effect.down}
             if _store(connection, staff, change, replays, kept, alters_item, reason, now):
                 _log(connection, staff, change, effect, lower, reason, now)
@@ -145,103 +94,11 @@ def _hold_item(connection: Connection, change: Change) -> bool:
     return True
 
 
-def _replay(
-    db: Database, connection: Connection, change: Change, which: ColumnElement[bool]
-) -> dict[int, _Replay]:
-    # The variants are read first, so that whatever is written later shows in their counts.
-    variants = connection.execute(
-        select(
-            *t.variant.c["id", "account_id", "revision_id", "givens", "tries_used", "regrades"],
-            t.revision.c.hash,
-        )
-        .join(t.revision)
-        .where(which)
-    ).all()
-    tries = defaultdict(list)
-    for graded in connection.execute(grading.GRADED.where(which)):
-        tries[graded.variant_id].append(graded)
-    marks = written.staff_marks(connection, change.item, which)
-
-    problem = problem_of(db, change.revision)
-    replays = {}
-    for row in variants:
-        before = restore(problem_of(db, Revision(row.revision_id, row.hash)), row.givens)
-        after, key, reworded = before, None, False
-        if row.revision_id != change.revision.id:
-            after, key = refit(before, problem)
-            reworded = wording(before) != wording(after)
-        replays[row.id] = _Replay(
-            id=row.id,
-            account_id=row.account_id,
-            counts=(row.tries_used, row.regrades),
-            revision_id=row.revision_id,
-            before=before,
-            after=after,
-            key=key,
-            reworded=reworded,
-            markings=_remark(change, after, tries[row.id], marks),
-        )
-    return replays
-
-
-def _remark(
-    change: Change,
-    variant: Variant,
-    tries: Sequence[Row[*tuple[Any, ...]]],
-    marks: Mapping[tuple[int, str, str], written.StaffMark],
-) -> dict[int, Marking]:
-    earlier: list[tuple[Marking, bool]] = []
-    newly_voided = set(change.voided) - set(change.item.voided)
-    changed = {}
-    for each in tries:
-        known = seen(earlier, blind=each.blind)  # whatever the set shows now
-        marking = judge(variant, each.answers, change.problem_set.policy, change.voided, known)
-        steps = {  # as when a draft is taken at closing
-            step: replace(mark, verdict=Verdict.BLANK)
-            if mark.verdict is Verdict.UNREADABLE
-            else mark
-            for step, mark in marking.steps.items()
-        }
-        marking = replace(marking, steps=steps)
-        for step in [s for s, mark in marking.steps.items() if mark.verdict is Verdict.PENDING]:
-            if given := marks.get((each.variant_id, step, each.answers[step])):
-                marking = written.with_mark(marking, step, given.percent, given.comment)
-        earlier.append((marking, each.blind))
-        stands = Marking.from_json(each.marks)
-        if newly_voided:  # its credit comes on top of any marks that an earlier regrade kept
-            topped_up = with_voided(stands, newly_voided)
-            marking = max(marking, topped_up, key=grading.stored_score)
-        if marking != stands:
-            changed[each.id] = marking
-    return changed
-
-
-def _effect(connection: Connection, change: Change, replays: Mapping[int, _Replay]) -> Effect:
-    scores = {
-        id: grading.stored_score(marking)
-        for replay in replays.values()
-        for id, marking in replay.markings.items()
-    }
-    old = standing.scores(connection, change.problem_set.id, change.item.id, {})
-    new = standing.scores(connection, change.problem_set.id, change.item.id, scores)
-    tried = {each.account_id: each.id for each in replays.values() if each.counts[0]}
-
-    def move(account_id: int) -> Move:
-        hundredths = int(change.item.points * 100)
-        points = (as_points(earned(hundredths, each[account_id])) for each in (old, new))
-        return Move(account_id, tried[account_id], *points)
-
-    up = [move(id) for id in tried if new.get(id, 0) > old.get(id, 0)]
-    down = [move(id) for id in tried if new.get(id, 0) < old.get(id, 0)]
-    reworded = [(each.before, each.after) for each in replays.values() if each.reworded]
-    return Effect(up, down, len(tried) - len(up) - len(down), len(scores), reworded)
-
-
 def _store(
     connection: Connection,
     staff: Staff,
     change: Change,
-    replays: Mapping[int, _Replay],
+    replays: Mapping[int, Replay],
     kept: set[int],
     alters_item: bool,
     reason: str,

@@ -13,7 +13,7 @@ from quizapp.course.database import Database
 from quizapp.course.lms import connections, score_changes
 from quizapp.course.lms.contexts import Context
 from quizapp.course.lms.launches import Launch, Message
-from quizapp.course.people import audit, invitations
+from quizapp.course.people import audit
 from quizapp.course.people.accounts import (
     ACCOUNTS,
     Account,
@@ -24,6 +24,7 @@ from quizapp.course.people.accounts import (
 )
 from quizapp.course.people.courses import Course, Role, lock_course
 from quizapp.course.people.enrolment import MAX_STUDENTS
+from quizapp.course.people.placeholders import give_place
 from quizapp.course.people.places import comparable
 from quizapp.course.people.roster import Student, read_students
 from quizapp.course.problem_sets import mastery
@@ -171,7 +172,7 @@ def _take(
     connection: Connection, course: Course, place: Student, account: Account | None, now: datetime
 ) -> Account:
     account = account or add_account(connection, _newcomer(place.name), Rank.STUDENT, now)
-    invitations.give_place(connection, course, place.account_id, account)
+    give_place(connection, course, place.account_id, account)
     return account
 
 

@@ -1,12 +1,12 @@
 """Marks what staff type from a student's paper, by the rules for an online submission."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import zip_longest
 
 from quizapp.course.answering.judging import judge
 from quizapp.course.answering.submissions import answers_to
-from quizapp.course.grades import written
+from quizapp.course.grades import grading, written
 from quizapp.course.paper.papers import Paper, Printed
 from quizapp.course.problem_sets.policy import Policy
 from quizapp.course.refusals import Refused
@@ -81,8 +81,5 @@ def mark_typed(printed: Printed, typed: Typed, policy: Policy) -> Marked:
     for step in printed.variant.problem.asked:  # as a page's buttons would have sent it
         if step.is_picked:
             answers[step.name] = marking.steps[step.name].read_as or answers[step.name]
-    unread = {n: each for n, each in marking.steps.items() if each.verdict is Verdict.UNREADABLE}
-    blanks = {name: replace(each, verdict=Verdict.BLANK) for name, each in unread.items()}
-    marking = replace(marking, steps={**marking.steps, **blanks})
-    reasons = {name: each.reason for name, each in unread.items()}
-    return Marked(printed, answers, credits, marking, reasons, bad_credits)
+    unread = {n: m.reason for n, m in marking.steps.items() if m.verdict is Verdict.UNREADABLE}
+    return Marked(printed, answers, credits, grading.with_blanks(marking), unread, bad_credits)

@@ -13,7 +13,7 @@ from sqlalchemy import ColumnElement, Connection, delete, exists, func, select, 
 
 from quizapp.course import tables as t
 from quizapp.course.database import Database
-from quizapp.course.people import audit, invitations
+from quizapp.course.people import audit
 from quizapp.course.people.accounts import (
     ACCOUNTS,
     Account,
@@ -25,6 +25,7 @@ from quizapp.course.people.accounts import (
     add_identity,
 )
 from quizapp.course.people.courses import Course, Role, get_course, lock_course
+from quizapp.course.people.placeholders import give_place
 from quizapp.course.refusals import NotFound, Refused
 from quizapp.course.text import folded
 
@@ -133,7 +134,7 @@ def _take(
     row = connection.execute(place.where(_names(arrival))).first()
     if row is None:  # staff have just edited it
         raise NotFound
-    invitations.give_place(connection, course, placeholder, account)
+    give_place(connection, course, placeholder, account)
     action = f"Took the place of {row.name} by single sign-on, as {arrival.value}."
     audit.record_own(connection, course, account, action, now)
 

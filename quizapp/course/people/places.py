@@ -1,7 +1,7 @@
 """Staff's changes to a student's place in a course: their details, and whether they are in it."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
@@ -14,14 +14,15 @@ from quizapp.course.people import audit
 from quizapp.course.people.accounts import read_email
 from quizapp.course.people.courses import lock_course
 from quizapp.course.people.links import Purpose
-from quizapp.course.people.roster import Student, read_students
+from quizapp.course.people.roster import Student, read_students, section_names
 from quizapp.course.people.staff import Staff
 from quizapp.course.problem_sets import mastery
 from quizapp.course.refusals import Refused
-from quizapp.course.text import alphabetical, folded, tidy
+from quizapp.course.text import folded, tidy
 
 MAX_SECTIONS = 50  # for one person
 
+IDENTIFIERS = ("student_id", "email", "login")  # the surest first
 DETAILS = {
     "name": "name",
     "given_name": "first name",
@@ -137,11 +138,6 @@ def apply(connection: Connection, staff: Staff, changes: Sequence[Change], now: 
     audit.record_each(connection, staff, actions, now)
 
 
-def section_names(students: Iterable[Student]) -> list[str]:
-    names = {name for student in students if not student.removed for name in student.sections}
-    return sorted(names, key=alphabetical)
-
-
 def read_sections(typed: str, known: Collection[str]) -> tuple[str, ...]:
     """Names with commas between them. One that the course has takes the course's spelling."""
     spellings = {folded(name): name for name in known}
@@ -161,7 +157,7 @@ def _refuse_double(student: Student, everyone: list[Student]) -> None:
     if not student.rostered or student.removed:
         return
     others = [one for one in everyone if one.rostered and not one.removed]
-    for field in ("student_id", "email", "login"):
+    for field in IDENTIFIERS:
         wanted = comparable(field, getattr(student, field))
         for other in others if wanted else ():
             same = comparable(field, getattr(other, field)) == wanted

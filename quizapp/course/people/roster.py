@@ -1,5 +1,6 @@
 """A course's students: joining by code, and listing."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -85,6 +86,11 @@ def get_student(db: Database, course: Course, account_id: int) -> Student:
     if row is None:
         raise NotFound
     return _student(row)
+
+
+def section_names(students: Iterable[Student]) -> list[str]:
+    names = {name for student in students if not student.removed for name in student.sections}
+    return sorted(names, key=alphabetical)
 
 
 def _enrol(

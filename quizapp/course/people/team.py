@@ -13,8 +13,7 @@ from quizapp.course.people import audit, links
 from quizapp.course.people.accounts import Account, Newcomer, Rank, add_account
 from quizapp.course.people.courses import Course, Role, lock_course
 from quizapp.course.people.links import Link, Purpose
-from quizapp.course.people.places import section_names
-from quizapp.course.people.roster import read_students
+from quizapp.course.people.roster import read_students, section_names
 from quizapp.course.people.staff import Staff
 from quizapp.course.refusals import NotFound, Refused
 from quizapp.course.text import alphabetical, tidy
