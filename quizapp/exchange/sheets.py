@@ -30,7 +30,6 @@ class Table:
     rows: list[list[str]]
     delimiter: str | None  # none for a workbook
     encoding: str = "utf_8"  # the codec that writes it back, with any byte-order mark
-    line_ending: str = "\r\n"
 
 
 def read_table(data: bytes) -> Table:
@@ -42,8 +41,7 @@ def read_table(data: bytes) -> Table:
         delimiter, text = declared[1], text[declared.end() - 1 :].removeprefix("\r").lstrip("\n")
     else:
         delimiter = max(_DELIMITERS, key=lambda candidate: _fit(text, candidate))
-    line_ending = "\r\n" if "\r\n" in text else "\n"
-    return Table(_delimited_rows(text, delimiter), delimiter, encoding, line_ending)
+    return Table(_delimited_rows(text, delimiter), delimiter, encoding)
 
 
 def is_workbook(data: bytes) -> bool:

@@ -15,7 +15,7 @@ def test_everyone_has_a_line_and_zero_differs_from_not_started(room):
     book = gradebook(room.db, room.course)
     lines = [(line.student.name, *line.earned.values(), line.total) for line in book.lines]
     assert lines == [("Ada", 0, 0), ("Émile", None, None), ("Zed", None, None)]
-    assert (book.points, book.started(room.set), book.mean(room.set)) == (16, 1, 0)
+    assert (book.sets, book.mean(room.set)) == ([room.set], 0)
 
 
 def test_total_is_the_sum_of_the_rounded_points_shown(room):
@@ -28,7 +28,7 @@ def test_total_is_the_sum_of_the_rounded_points_shown(room):
     (line,) = gradebook(room.db, room.course).lines
     assert [room.open(index).earned for index in range(3)] == shown
     assert [standing.earned for standing in theirs.sets[0].standings] == shown
-    assert line.total == theirs.earned == Decimal("0.79")
+    assert line.total == theirs.total.earned == Decimal("0.79")
     assert line.percent == Decimal("35.1")
 
 

@@ -12,13 +12,22 @@ from quizapp.course.people.accounts import get_account
 from quizapp.course.personal.erasure import erase
 from quizapp.course.personal.export import exported
 from quizapp.course.personal.finding import student_named, waiting_places
-from quizapp.course.personal.holdings import IMPERSONAL, SIGNATURES, holdings
+from quizapp.course.personal.holdings import SIGNATURES, holdings
 from quizapp.course.refusals import NotFound, Refused
 from quizapp.course.site import existing_database
 from tests.course.classroom import LATE, NOW, race, wrong
 from tests.course.lived_in import EMAIL, NAME, STUDENT_ID, USERNAME
 from tests.course.stored_site import contents, lived_in_site
 from tests.upgrades.record import record
+
+# These hold nothing of a student's. A printed paper has a number, and `attempt` says whose it was.
+IMPERSONAL = {
+    *(t.site, t.course, t.category, t.problem_set, t.pool, t.item),
+    *(t.revision, t.data_set, t.own_problem, t.own_revision),
+    *(t.batch, t.batch_file, t.paper),
+    *(t.lti_key, t.lti_platform, t.lti_context, t.lti_link, t.lti_set),
+    *(t.score_change, t.score_feed),
+}
 
 
 @pytest.fixture

@@ -29,7 +29,7 @@ def _course(db, course, now):
         line.student.name: {
             "total": [line.total, line.possible, line.percent],
             "sets": {each.title: line.earned.get(each.id) for each in book.sets},
-            "excused": sorted(line.excused),
+            "excused": sorted(line.scores.excused),
             "items": {
                 standing.item.id: [standing.earned, standing.tries_used, standing.pending]
                 for each in report(

@@ -36,10 +36,6 @@ class Line:
         return self.scores.earned
 
     @property
-    def excused(self) -> frozenset[int]:
-        return frozenset(self.scores.excused)
-
-    @property
     def total(self) -> Decimal | None:
         """The points on the sets that count for this student, out of `possible`."""
         return self.reckoning.earned
@@ -68,10 +64,6 @@ class Gradebook:
         return self.scheme.sets
 
     @property
-    def points(self) -> Decimal:
-        return add(self.scheme.points.values())
-
-    @property
     def categories(self) -> Sequence[Category]:
         """None while totals go by points alone."""
         return self.scheme.categories if self.scheme.weighted else ()
@@ -93,10 +85,6 @@ class Gradebook:
 
         lines = [line for line in self.lines if not section or section in line.student.sections]
         return replace(self, lines=[line for line in lines if not words or matches(line.student)])
-
-    def started(self, problem_set: ProblemSet) -> int:
-        """How many students have a score."""
-        return sum(line.scores.earned.get(problem_set.id) is not None for line in self.lines)
 
     def mean(self, problem_set: ProblemSet) -> Decimal | None:
         """Among the students who have a score and are not excused."""

@@ -115,10 +115,6 @@ class Report:
     total: Total
     adjustments: Sequence[Adjustment]  # all that were ever made, oldest first; for staff only
 
-    @property
-    def earned(self) -> Decimal | None:
-        return self.total.earned
-
     def on(self, set_id: int) -> SetReport:
         return next(each for each in self.sets if each.problem_set.id == set_id)
 

@@ -6,15 +6,6 @@ from quizapp.course import tables as t
 from quizapp.course.people.accounts import Account
 from quizapp.course.people.sign_ins import digest
 
-# These hold nothing of a student's. A printed paper has a number, and `attempt` says whose it was.
-IMPERSONAL = {
-    *(t.site, t.course, t.category, t.problem_set, t.pool, t.item),
-    *(t.revision, t.data_set, t.own_problem, t.own_revision),
-    *(t.batch, t.batch_file, t.paper),
-    *(t.lti_key, t.lti_platform, t.lti_context, t.lti_link, t.lti_set),
-    *(t.score_change, t.score_feed),
-}
-
 # Where a student who has served on a course's staff is named as having done something for others.
 SIGNATURES = (
     t.adjustment.c.by_id,

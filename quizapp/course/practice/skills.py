@@ -58,10 +58,6 @@ class TopicProgress:
     due: int
 
     @property
-    def share(self) -> float:
-        return self.mastered / len(self.problems)
-
-    @property
     def is_mastered(self) -> bool:
         return self.mastered == len(self.problems)
 
@@ -86,11 +82,6 @@ class Progress:
 
     def topics(self, ids: Iterable[str]) -> list[TopicProgress]:
         return [self.topic(id) for id in ids]
-
-    def share(self, topics: Iterable[str]) -> float:
-        """The share of these topics' problems that is mastered."""
-        problems = problems_in(topics)
-        return len(self.mastered.intersection(problems)) / len(problems) if problems else 0.0
 
 
 @cache

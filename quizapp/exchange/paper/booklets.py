@@ -18,12 +18,11 @@ KEPT_TOGETHER = 1000  # characters; a step of a solution that is no longer stays
 Fields = dict[str, Any]
 
 
-def front(title: str, subtitle: str, instructions: str, size: PageSize) -> Fields:
+def front(title: str, subtitle: str, size: PageSize) -> Fields:
     """What all papers share."""
     return {
         "title": " ".join(printable(title).split()),
         "subtitle": " ".join(printable(subtitle).split()),
-        "instructions": "\n".join(printable(instructions).strip().splitlines()),
         "rounding": display.ROUNDING_RULE,
         "size": "us-letter" if size == PageSize.LETTER else "a4",
     }

@@ -1,6 +1,6 @@
 // Lays out a batch of exam papers, keys or solutions, or the tables, from what booklets.py says of them.
 
-#let (contents, booklet, title, subtitle, instructions, rounding, size) = json(bytes(sys.inputs.job))
+#let (contents, booklet, title, subtitle, rounding, size) = json(bytes(sys.inputs.job))
 #let gutter = 2em // holds (a), (b), (c)
 
 #set page(paper: size, margin: margin)
@@ -96,7 +96,6 @@
     v(1.6em)
     grid(columns: (5fr, 3fr), column-gutter: 1.5em, blank[Name], blank[Student ID])
     v(0.3em)
-    if instructions != "" { par(instructions) }
     par(small[Write each answer in its box. #rounding])
 
     for (index, problem) in paper.problems.enumerate() {

@@ -30,7 +30,6 @@ def typeset(
     papers: Sequence[Paper],
     *,
     subtitle: str = "",
-    instructions: str = "",
     size: PageSize = PageSize.A4,
     progress: Progress = lambda done, total: None,
 ) -> Pdfs:
@@ -44,7 +43,7 @@ def typeset(
     if not papers or not all(paper.problems for paper in papers):
         raise QuizappError("There is nothing to typeset: a paper needs at least one problem.")
 
-    front = booklets.front(title, subtitle, instructions, size)
+    front = booklets.front(title, subtitle, size)
     joined = {booklet: pypdf.PdfWriter() for booklet in (*_BOOKLETS, "tables")}
     each = max(PROBLEMS_IN_A_BATCH // len(papers[0].problems), 1)
     done, total = 0, len(papers) * len(_BOOKLETS)

@@ -157,13 +157,12 @@ def test_answers_are_on_the_key_and_solutions_but_not_the_paper():
 def test_users_text_stays_text():
     title = '#panic("title") *1* $x$ \\'
     variant = draw(bank.load(str(Path(__file__).with_name("wording.toml"))), 1)
-    pdfs = one(variant, title + "\x00", subtitle="#read(0)", instructions="= #eval(1)\r\n<b>")
+    pdfs = one(variant, title + "\x00", subtitle="= #read(0)\r\n<b>")
     exam = by_paper(pdfs.papers)[1]
 
     for text in (
         title,
-        "#read(0)",
-        "= #eval(1) <b>",
+        "= #read(0) <b>",
         '#read("code")',
         '#panic("text") @preview <label> // not a comment',
         '#import "@preview/example:0.1.0": *',
