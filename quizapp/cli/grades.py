@@ -2,14 +2,13 @@
 
 import sys
 from collections.abc import Iterable, Sequence
-from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from quizapp.cli.options import data_folder, database_url, output_file
+from quizapp.cli.options import data_folder, output_file, site_database
 from quizapp.errors import QuizappError
 
 if TYPE_CHECKING:
@@ -68,13 +67,11 @@ def grades(
     from quizapp.course.people.courses import course_named
     from quizapp.course.people.roster import students
     from quizapp.course.problem_sets.timings import check_all_marked
-    from quizapp.course.site import existing_database
     from quizapp.exchange.formats import GRADE_FORMATS
     from quizapp.exchange.identity import Directory
     from quizapp.exchange.submission_tables import NOTE, TABLES, submission_table
 
-    db = existing_database(folder.expanduser(), database_url())
-    with closing(db), db.explaining_failure():
+    with site_database(folder) as db:
         found = course_named(db, course)
         check_all_marked(db, found.id, datetime.now(UTC))
         if kind in TABLES:

@@ -2,14 +2,13 @@
 
 import json
 import os
-from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import BinaryIO
 
 import click
 
-from quizapp.cli.options import data_folder, database_url, output_file
+from quizapp.cli.options import data_folder, output_file, site_database
 
 _HEADINGS = ("Name", "Student ID", "Email", "Username", "Section")
 _KEYS = ("name", "student_id", "email", "username", "section")
@@ -43,12 +42,10 @@ def reset_password(username: str | None, folder: Path) -> None:
     """Print a one-time link that resets USERNAME's account; by default the administrator's."""
     from quizapp.course.people.accounts import account_named
     from quizapp.course.people.recovery import offer_reset
-    from quizapp.course.site import existing_database
     from quizapp.exchange.site_address import site_url
 
     site = site_url(os.environ)
-    db = existing_database(folder.expanduser(), database_url())
-    with closing(db), db.explaining_failure():
+    with site_database(folder) as db:
         account = account_named(db, username)
         token = offer_reset(db, account, datetime.now(UTC))
     click.echo(f"Open this within a day to reset the password or sign-on of {account.username}:")
@@ -69,10 +66,8 @@ def export_student(student: str, folder: Path, output: Path) -> None:
     from quizapp.course.files import private_file
     from quizapp.course.personal.export import exported
     from quizapp.course.personal.finding import student_named
-    from quizapp.course.site import existing_database
 
-    db = existing_database(folder.expanduser(), database_url())
-    with closing(db), db.explaining_failure():
+    with site_database(folder) as db:
         document = exported(db, student_named(db, student), datetime.now(UTC))
     if str(output) == "-":
         return click.echo(document)
@@ -92,10 +87,8 @@ def erase_student(student: str, folder: Path, confirm: str | None) -> None:
     from quizapp.course.personal.erasure import confirmation, erase
     from quizapp.course.personal.export import count_submissions
     from quizapp.course.personal.finding import places_of, student_named
-    from quizapp.course.site import existing_database
 
-    db = existing_database(folder.expanduser(), database_url())
-    with closing(db), db.explaining_failure():
+    with site_database(folder) as db:
         account = student_named(db, student)
         if confirm is None:
             courses = "; ".join(place.course for place in places_of(db, account)) or "none"

@@ -6,8 +6,9 @@ from quizapp.course.people import links, recovery, sign_ins
 from quizapp.course.people.accounts import get_account, search_accounts
 from quizapp.course.personal import erasure, export, finding
 from quizapp.course.refusals import NotFound, Refused
-from quizapp.web import framing, guard, outbox
+from quizapp.web import framing, guard
 from quizapp.web.context import Reply, attachment, db, go, now, page, showing_refusal, typed, viewer
+from quizapp.web.links import issued_link_page
 
 pages = Blueprint("admin", __name__, url_prefix="/admin")
 
@@ -39,12 +40,11 @@ def people() -> Reply:
 
 @pages.post("/invitations")
 def invite() -> Reply:
-    return page(
-        "accounts/issued_link.html",
+    return issued_link_page(
+        links.invite_instructor(db(), now()),
+        links.INVITATION_LIFETIME,
         heading="Instructor’s invitation",
         advice="Give this to one instructor. Whoever opens it can make an account that teaches.",
-        url=outbox.shown_link(links.invite_instructor(db(), now())),
-        days=links.INVITATION_LIFETIME.days,
         back=url_for(".people"),
     )
 
@@ -52,13 +52,12 @@ def invite() -> Reply:
 @pages.post("/accounts/<id:account_id>/reset")
 def offer_reset(account_id: int) -> Reply:
     account = get_account(db(), account_id)
-    return page(
-        "accounts/issued_link.html",
+    return issued_link_page(
+        recovery.offer_reset(db(), account, now()),
+        recovery.RESET_LIFETIME,
         heading="Reset link",
         advice=f"Give this to {account.name} ({account.username}) alone. "
         "Whoever opens it gets the account.",
-        url=outbox.shown_link(recovery.offer_reset(db(), account, now())),
-        days=recovery.RESET_LIFETIME.days,
         back=url_for(".people"),
     )
 

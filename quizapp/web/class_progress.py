@@ -1,7 +1,5 @@
 """Progress in practice, for staff: the class, one student, one variant."""
 
-from math import ceil
-
 from flask import Blueprint, request
 
 from quizapp.course.people.roster import section_names
@@ -13,9 +11,8 @@ from quizapp.course.practice.skills import problems_in
 from quizapp.course.practice.topics import course_topics
 from quizapp.engine.solution import work_out
 from quizapp.web.context import Reply, db, now, page, staff
+from quizapp.web.paging import paged
 from quizapp.web.sheet import Sheet
-
-PAGE_SIZE = 100
 
 pages = Blueprint("class_progress", __name__, url_prefix="/courses/<id:course_id>")
 
@@ -33,20 +30,16 @@ def whole_class(course_id: int) -> Reply:
     learners = found.learners
     if order:
         learners = sorted(learners, key=lambda each: (each.mastered, each.started))
-    last = max(ceil(len(learners) / PAGE_SIZE), 1)
-    number = min(max(request.args.get("page", 1, type=int), 1), last)
     return page(
         "class_progress/class.html",
         course=member.course,
         found=found,
         topics=topics,
         problems=len(problems_in(topics)),
-        learners=learners[(number - 1) * PAGE_SIZE : number * PAGE_SIZE],
+        learners=paged(learners),
         sections=sections,
         section=section,
         order=order,
-        number=number,
-        last=last,
     )
 
 
@@ -54,10 +47,8 @@ def whole_class(course_id: int) -> Reply:
 @pages.get("/students/<id:account_id>/progress/<id:start>")
 def student(course_id: int, account_id: int, start: int | None = None) -> Reply:
     member = staff(course_id, Right.MARK)
-    who, topics = (
-        practice.enrolled_student(db(), member, account_id),
-        course_topics(db(), member.course),
-    )
+    who = practice.enrolled_student(db(), member, account_id)
+    topics = course_topics(db(), member.course)
     history, more = practice.practice_history(db(), who, topics, start)
     return page(
         "class_progress/student.html",

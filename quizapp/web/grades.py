@@ -1,7 +1,5 @@
 """Staff's view of students' work: the gradebook, one student, one variant."""
 
-from math import ceil
-
 from flask import Blueprint, flash, request, url_for
 
 from quizapp.course.answering.judging import judge
@@ -19,9 +17,8 @@ from quizapp.course.problem_sets.timings import count_being_marked
 from quizapp.course.refusals import Refused
 from quizapp.engine.solution import work_out
 from quizapp.web.context import Reply, db, go, now, page, showing_refusal, staff, typed
+from quizapp.web.paging import paged
 from quizapp.web.sheet import Sheet, data_download, typed_answers
-
-PAGE_SIZE = 100
 
 pages = Blueprint("grades", __name__, url_prefix="/courses/<id:course_id>")
 
@@ -32,18 +29,14 @@ def book(course_id: int) -> Reply:
     theirs = gradebook(db(), member.course, now()).limited_to(member)
     search, section = request.args.get("q", "").strip(), request.args.get("section", "")
     found = theirs.matching(search, section)
-    last = max(ceil(len(found.lines) / PAGE_SIZE), 1)
-    number = min(max(request.args.get("page", 1, type=int), 1), last)
     return page(
         "grades/book.html",
         course=member.course,
         book=theirs,
         found=found,
-        lines=found.lines[(number - 1) * PAGE_SIZE : number * PAGE_SIZE],
+        lines=paged(found.lines),
         search=search,
         section=section,
-        number=number,
-        last=last,
         being_marked=count_being_marked(db(), course_id, now()),
         linked=bool(sources(db(), member.course)),
     )

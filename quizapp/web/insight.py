@@ -74,7 +74,7 @@ def _steps(insight: ItemInsight) -> list[tuple[str, Sequence[Count]]]:
 
 def _histogram(scores: Distribution) -> Markup:
     bars = [
-        [(low, 0), (low, count), (low + _BAND, count), (low + _BAND, 0)]
+        chart.bar(low, low + _BAND, count)
         for low, count in zip(range(0, 100, _BAND), scores.counts, strict=True)
         if count
     ]

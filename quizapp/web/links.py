@@ -1,4 +1,6 @@
-"""The page that a one-time link opens. Opening it changes nothing, as mail filters open links."""
+"""The pages of a one-time link. Opening one changes nothing, as mail filters open links."""
+
+from datetime import timedelta
 
 from flask import Blueprint, flash, g, request
 
@@ -33,6 +35,14 @@ def follow(token: str) -> Reply:
         post = team.offered_post(link)
         return page("courses/invitation.html", course=link.course, student=None, post=post)
     return page("accounts/link.html", link=link)
+
+
+def issued_link_page(
+    token: str, lifetime: timedelta, *, heading: str, advice: str, back: str
+) -> Reply:
+    """For whoever made the link, to pass on."""
+    values = {"heading": heading, "advice": advice, "days": lifetime.days, "back": back}
+    return page("accounts/issued_link.html", url=outbox.shown_link(token), **values)
 
 
 def _use(link: Link) -> None:

@@ -8,8 +8,9 @@ from flask import Blueprint, request, send_file
 from werkzeug.utils import secure_filename
 
 from quizapp.course.people.staff import Right
+from quizapp.course.problem_sets.policy_form import read_whole
 from quizapp.course.problems.revisions import file_of, problem_of
-from quizapp.course.refusals import NotFound, Refused
+from quizapp.course.refusals import NotFound
 from quizapp.engine import bank
 from quizapp.exchange.questions import FORMATS, Source
 from quizapp.exchange.questions.apart import File, export_apart
@@ -55,7 +56,8 @@ def _export(
     format, most = FORMATS[chosen], MAX_QUESTIONS // max(len(sources), 1)
     if request.method == "POST":
         with showing_refusal():
-            variants, seed = _variants(most), secrets.randbits(32)
+            variants = read_whole(typed("variants"), "variants", 1, most, "variants")
+            seed = secrets.randbits(32)
             content = export_apart(chosen, title, sources, [*files], variants, seed)
             name = (secure_filename(title) or "questions") + format.suffix
             return send_file(BytesIO(content), format.media_type, True, name)
@@ -70,10 +72,3 @@ def _export(
         most=most,
         **values,
     )
-
-
-def _variants(most: int) -> int:
-    text = typed("variants").strip()
-    if not (text.isdecimal() and len(text) < 10 and 1 <= int(text) <= most):
-        raise Refused(f"Give a whole number from 1 to {most}.", "variants")
-    return int(text)

@@ -23,6 +23,7 @@ from quizapp.web.context import (
     typed,
     viewer,
 )
+from quizapp.web.links import issued_link_page
 from quizapp.web.wording import count
 
 pages = Blueprint("roster", __name__)
@@ -132,12 +133,11 @@ def invite(course_id: int, account_id: int) -> Reply:
             raise Refused(f"{student.name} has no address, or is not waiting for an invitation.")
         flash(f"Sending an invitation to {student.email}.")
         return go(".edit", course_id=course_id, account_id=account_id)
-    return page(
-        "accounts/issued_link.html",
+    return issued_link_page(
+        invitations.invite_again(db(), me, student, now()),
+        invitations.LIFETIME,
         heading="Invitation link",
         advice=f"Give this to {student.name} alone. Whoever opens it takes their place.",
-        url=outbox.shown_link(invitations.invite_again(db(), me, student, now())),
-        days=invitations.LIFETIME.days,
         back=url_for(".students", course_id=course_id),
     )
 
@@ -146,12 +146,11 @@ def invite(course_id: int, account_id: int) -> Reply:
 def offer_reset(course_id: int, account_id: int) -> Reply:
     me = staff(course_id, Right.MANAGE)
     student = their_student(db(), me, account_id)
-    return page(
-        "accounts/issued_link.html",
+    return issued_link_page(
+        recovery.offer_student_reset(db(), me, student, now()),
+        recovery.RESET_LIFETIME,
         heading="Reset link",
         advice=f"Give this to {student.name} alone. Whoever opens it gets their account.",
-        url=outbox.shown_link(recovery.offer_student_reset(db(), me, student, now())),
-        days=recovery.RESET_LIFETIME.days,
         back=url_for(".students", course_id=course_id),
     )
 

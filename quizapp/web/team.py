@@ -5,8 +5,8 @@ from flask import Blueprint, flash, request, url_for
 from quizapp.course.people import links, roster, team
 from quizapp.course.people.courses import Role
 from quizapp.course.people.staff import Right, Staff
-from quizapp.web import outbox
 from quizapp.web.context import Reply, db, go, now, page, showing_refusal, staff, typed
+from quizapp.web.links import issued_link_page
 
 pages = Blueprint("team", __name__, url_prefix="/courses/<id:course_id>/staff")
 
@@ -18,12 +18,11 @@ def invite(course_id: int) -> Reply:
         with showing_refusal():
             sections = request.form.getlist("sections")
             token = team.invite(db(), me, typed("name"), typed("role"), sections, now())
-            return page(
-                "accounts/issued_link.html",
+            return issued_link_page(
+                token,
+                links.INVITATION_LIFETIME,
                 heading="Invitation to the staff",
                 advice=f"Give this to {typed('name')} alone. Whoever opens it joins the staff.",
-                url=outbox.shown_link(token),
-                days=links.INVITATION_LIFETIME.days,
                 back=url_for("roster.students", course_id=course_id),
             )
     return _form(me, None)

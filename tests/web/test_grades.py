@@ -16,7 +16,6 @@ from quizapp.course.grades.gradebook import gradebook
 from quizapp.course.people.courses import Role
 from quizapp.course.problem_sets.policy import Reveal
 from quizapp.course.problem_sets.sets import get_set
-from quizapp.web import grades
 from tests.course.classroom import LATE, NOW, right, wrong
 from tests.course.faulty import ESSAY, MENDED, SOURCE, Faulty
 from tests.web.test_access import everything
@@ -199,7 +198,7 @@ def test_an_unpublished_set_is_in_nobodys_total(room, teacher, student):
 
 
 def test_the_gradebook_filters_pages_and_keeps_to_ones_sections(app, room, teacher, monkeypatch):
-    monkeypatch.setattr(grades, "PAGE_SIZE", 2)
+    monkeypatch.setattr("quizapp.web.paging.PAGE_SIZE", 2)
     for name, section in ("Émile", "A"), ("Bo", "B"), ("Cy", "A"), ("Di", "A"):
         room.place(room.enrol(name), section)
     url = f"{home(room)}/grades"

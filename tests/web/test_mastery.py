@@ -132,7 +132,7 @@ def test_staff_reopen_only_an_enrolled_students_own_practice(room, teacher):
 
 
 def test_paging_keeps_the_order(room, teacher, monkeypatch):
-    monkeypatch.setattr("quizapp.web.class_progress.PAGE_SIZE", 1)
+    monkeypatch.setattr("quizapp.web.paging.PAGE_SIZE", 1)
     room.enrol("Bo")
     master(room, WALD)
     teacher.get(f"/courses/{room.course.id}/progress?order=least")

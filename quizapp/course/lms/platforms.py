@@ -99,6 +99,11 @@ def keep_keys(db: Database, platform: Platform, keys: list[dict[str, Any]]) -> N
         connection.execute(same.values(public_keys=keys))
 
 
+def is_id(text: str) -> bool:
+    """Whether it can be an LMS's name for a user, a course, a link or this site."""
+    return 0 < len(text) <= MAX_ID and text.isprintable()
+
+
 def origin(url: str) -> str | None:
     """The scheme and host of an address that may be trusted: HTTPS, or on this machine."""
     with suppress(ValueError):
@@ -132,7 +137,7 @@ def _read(form: Mapping[str, str]) -> dict[str, object]:
 
 def _id(typed: str, field: str) -> str:
     text = typed.strip()
-    if not (0 < len(text) <= MAX_ID and text.isprintable()):
+    if not is_id(text):
         raise Refused(f"Paste this from the LMS. It has 1 to {MAX_ID} characters.", field)
     return text
 

@@ -15,7 +15,7 @@ from pylti1p3.message_validators.resource_message import ResourceMessageValidato
 
 from quizapp.course.database import Database
 from quizapp.course.lms.launches import Launch, Message
-from quizapp.course.lms.platforms import MAX_ID, Platform, origin
+from quizapp.course.lms.platforms import Platform, is_id, origin
 from quizapp.course.people.accounts import read_email
 from quizapp.course.problem_sets.sets import ProblemSet
 from quizapp.course.refusals import Refused
@@ -136,7 +136,7 @@ def _read(claims: Mapping[str, Any], deployment: str, deep: bool) -> Message:
 
 def _id(value: object, what: str) -> str:
     text = str(value) if isinstance(value, str | int) else ""
-    if not (0 < len(text) <= MAX_ID and text.isprintable()):
+    if not is_id(text):
         raise Refused(f"It names no {what}. Open quizapp from a link inside a course.")
     return text
 

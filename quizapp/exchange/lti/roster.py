@@ -7,7 +7,7 @@ from typing import Any
 
 from quizapp.course.database import Database
 from quizapp.course.lms.launches import LmsRole
-from quizapp.course.lms.platforms import MAX_ID, get_platform, origin
+from quizapp.course.lms.platforms import get_platform, is_id, origin
 from quizapp.course.lms.roster_sync import Member, Source, sources
 from quizapp.course.people.accounts import read_email
 from quizapp.course.people.courses import Course
@@ -75,7 +75,7 @@ def _student(source: Source, listed: dict[str, Any]) -> Member | None:
     if listed.get("status", "Active") != "Active":
         return None
     sub = str(listed.get("user_id") or "")
-    if not (0 < len(sub) <= MAX_ID and sub.isprintable()):
+    if not is_id(sub):
         raise CallFailed("The LMS lists a student without a usable user ID.")
 
     def text(key: str) -> str:
