@@ -22,6 +22,7 @@ from unittest.mock import patch
 
 from sqlalchemy import insert, select
 
+from benchmarks.load import Visit, per_second
 from benchmarks.pages import mix
 from benchmarks.server import Server, running, signed_in
 from benchmarks.sitting import RUSH_SECONDS, Answers, Browser, Hall, Unexpected, sign_in, sit
@@ -89,6 +90,7 @@ def _run_on(database: str, plan: Plan) -> dict[str, float]:
         db = stack.enter_context(closing(Database(site.url)))
         exam = _set_exam(db, site.secret, plan)
         server = stack.enter_context(running("quizapp", "serve", "--data", folder, "--port", "0"))
+        per_second(server.port, [Visit("", "/healthz", b"ok")] * 100)  # both workers are up
 
         hall, cpu_before = Hall(server.port, plan.seconds), time.process_time()
         memory = asyncio.run(_hold(hall, server, exam, plan))

@@ -99,7 +99,7 @@ class Browser:
 async def sit(
     browser: Browser, account_id: int, exam: str, answers: Mapping[str, Sequence[Answers]]
 ) -> None:
-    """Starts, spends an equal time on each problem, and hands in. `answers` is by title."""
+    """Starts, shares the time unevenly among the problems, and hands in. `answers` is by title."""
     hall, click, rng = browser.hall, browser.click, Random(account_id)
     start = rng.uniform(0, RUSH_SECONDS)
     finish = hall.seconds - rng.uniform(0, RUSH_SECONDS)
@@ -107,9 +107,10 @@ async def sit(
     await click(start - RUSH_SECONDS, "start page", exam, "The clock starts when")
     page = await click(start, "start", f"{exam}/start", 'class="statement"', {})
 
-    at, each = start, (finish - READING_SECONDS - start) / len(answers)
+    shares = [rng.uniform(1, 4) for _ in answers]
+    at, unit = start, (finish - READING_SECONDS - start) / sum(shares)
     save_at, clock_at = at + AUTOSAVE_SECONDS, at + CLOCK_SECONDS
-    for number in range(1, len(answers) + 1):
+    for number, each in enumerate((unit * share for share in shares), 1):
         title = html.unescape(_TITLE.findall(page)[0].decode())
         here, final, at = browser.path, rng.choice(answers[title]), at + each
         boxes = [(f"answer-{name}", text) for name, text in final.items()]

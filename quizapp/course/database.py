@@ -7,9 +7,10 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Connection, create_engine, event, make_url
+from sqlalchemy import URL, ClauseElement, Connection, create_engine, event, make_url, text
 from sqlalchemy.exc import ArgumentError, DBAPIError, DisconnectionError
 
+from quizapp.course import prepared
 from quizapp.errors import QuizappError
 
 WAIT_SECONDS = 15  # for SQLite's write lock, or for PostgreSQL to answer
@@ -22,11 +23,12 @@ _POSTGRES_WAITS = {
     "tcp_user_timeout": WAIT_SECONDS * 1000,
 }
 POOL_SIZE = 8  # connections kept open: enough for a worker's threads and its jobs
+_BEGIN, _BEGIN_AT_ONCE = text("BEGIN"), text("BEGIN IMMEDIATE")
 _SITE_LOCK = 0x7175697A  # any number that nothing else on a PostgreSQL database locks
 
 
 class Database:
-    """Reads see what is committed; only `write` opens a transaction."""
+    """Reads see what is committed; only writes open a transaction."""
 
     def __init__(self, url: URL) -> None:
         self.url = url
@@ -54,8 +56,13 @@ class Database:
     def write(self) -> Iterator[Connection]:
         """A transaction that is on disk when the block ends, or undone if it raises."""
         with self._turn, self._engine.begin() as connection:
-            connection.exec_driver_sql("BEGIN IMMEDIATE" if self.file else "BEGIN")
+            prepared.run(connection, _BEGIN_AT_ONCE if self.file else _BEGIN, {})
             yield connection
+
+    def write_one(self, statement: ClauseElement, values: prepared.Values) -> list[prepared.Record]:
+        """One statement as its own transaction, which spares two trips to the database."""
+        with self._turn, self._engine.connect() as connection:
+            return prepared.rows(connection, statement, values)
 
     @contextmanager
     def exclusive(self) -> Iterator[Connection]:
@@ -94,10 +101,10 @@ def sqlite_url(file: Path) -> URL:
     return URL.create("sqlite", database=str(file))
 
 
-def postgres_url(text: str) -> URL:
+def postgres_url(setting: str) -> URL:
     """Reads the value of QUIZAPP_DATABASE_URL, which no message may repeat."""
     try:
-        url = make_url(text.strip())
+        url = make_url(setting.strip())
     except (ArgumentError, ValueError):
         url = None
     if url is None or url.get_backend_name() not in ("postgres", "postgresql"):

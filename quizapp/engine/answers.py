@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import lru_cache
 from string import ascii_uppercase
 
 from quizapp.engine import typed
@@ -64,8 +65,7 @@ def read(step: Step, text: str, unit: str = "") -> Answer | None:
     if step.options:
         return _letters(step, text)
     if step.kind is Kind.FORMULA:
-        parsed = expression(text.rpartition("=")[2].strip(), step.variables)
-        return Answer(0.0, re.sub(r"\.0\b", "", as_typed(parsed.tree)), formula=parsed)
+        return _formula(text.rpartition("=")[2].strip(), step.variables)
 
     if label := _LABEL.match(text):
         text = text[label.end() :].strip()
@@ -98,6 +98,12 @@ def _letters(step: Step, text: str) -> Answer:
     if step.kind is Kind.CHOICE and len(letters) > 1:
         raise Unreadable("Choose just one option.")
     return Answer(0.0, ", ".join(letters))
+
+
+@lru_cache(maxsize=512)
+def _formula(text: str, variables: tuple[str, ...]) -> Answer:
+    parsed = expression(text, variables)
+    return Answer(0.0, re.sub(r"\.0\b", "", as_typed(parsed.tree)), formula=parsed)
 
 
 def _exactly(digits: Decimal) -> Answer:

@@ -10,7 +10,7 @@ from quizapp.engine.answers import max_length
 from quizapp.engine.effort import limited
 from quizapp.engine.expressions import expression
 from quizapp.engine.formula import Values
-from quizapp.engine.problem import Figure, Kind, Step
+from quizapp.engine.problem import Figure, Kind, Problem, Step
 from quizapp.engine.typed import normalised
 from quizapp.engine.variant import Variant
 
@@ -86,10 +86,11 @@ def questions_text(variant: Variant) -> dict[str, str]:
     return texts
 
 
-def echo_html(variant: Variant, step: str, read_as: str) -> str:
+@lru_cache(maxsize=512)
+def echo_html(problem: Problem, step: str, read_as: str) -> str:
     """How a formula answer was read, typeset."""
-    tree = expression(normalised(read_as), variant.problem.steps[step].variables).tree
-    return prose.mathml(rf"\displaystyle {typeset.latex(tree, variant.problem.symbols)}")
+    tree = expression(normalised(read_as), problem.steps[step].variables).tree
+    return prose.mathml(rf"\displaystyle {typeset.latex(tree, problem.symbols)}")
 
 
 def _question(step: Step, shown: Values, hints: bool) -> Question:

@@ -1,6 +1,6 @@
 """A set as a student meets it: starting, its problems, the clock and finishing."""
 
-from flask import Blueprint, flash, jsonify, request
+from flask import Blueprint, jsonify, request
 
 from quizapp.course.answering import attempts, handing_in
 from quizapp.course.answering.dealing import progress
@@ -9,7 +9,7 @@ from quizapp.course.grades.reports import SetReport, report
 from quizapp.course.people.courses import Course, Role, course_as
 from quizapp.course.problem_sets.deadlines import Timing
 from quizapp.course.problem_sets.sets import ProblemSet, get_set
-from quizapp.course.problem_sets.timings import timing_on
+from quizapp.course.problem_sets.timings import own_timing, timing_on
 from quizapp.web.context import Reply, db, go, now, page, showing_refusal, typed, viewer
 from quizapp.web.traffic import is_busy
 
@@ -56,18 +56,17 @@ def open_problem(course_id: int, set_id: int, item_id: int) -> Reply:
 @pages.get("/clock")
 def clock(course_id: int, set_id: int) -> Reply:
     """Asked by the timer now and then, since staff may add time."""
-    _studied(course_id, set_id)
-    return jsonify(seconds_left=timing_on(db(), set_id, viewer().id).seconds_left(now()) or 0)
+    timing = own_timing(db(), viewer(), course_id, set_id)
+    return jsonify(seconds_left=timing.seconds_left(now()) or 0)
 
 
 @pages.route("/finish", methods=["GET", "POST"])
 def finish(course_id: int, set_id: int) -> Reply:
-    course, problem_set = _studied(course_id, set_id)
+    timing = own_timing(db(), viewer(), course_id, set_id)
     if request.method == "POST":
-        hand_in = handing_in.hand_in if is_busy(request.environ) else attempts.finish
-        hand_in(db(), viewer(), problem_set, now())
-        flash("Your answers are handed in.")
-    elif (timing := timing_on(db(), set_id, viewer().id)).may_finish(now()):
+        handing_in.hand_in(db(), timing, now())  # the set's page marks it, or else a job does
+    elif timing.may_finish(now()):
+        course, problem_set = _studied(course_id, set_id)
         empty = attempts.empty_boxes(db(), timing)
         problems = progress(db(), problem_set, viewer().id, now())
         return _page(

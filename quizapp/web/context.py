@@ -13,6 +13,7 @@ from quizapp.course.database import Database
 from quizapp.course.people.accounts import Account
 from quizapp.course.people.staff import Right, Staff, staff_with
 from quizapp.course.refusals import Refused
+from quizapp.web.traffic import arrival
 
 Reply = AnyResponse
 
@@ -23,10 +24,10 @@ def db() -> Database:
 
 
 def now() -> datetime:
-    """When the request arrived, so that a wait for the database makes nobody late."""
+    """When the request arrived, so that waiting for its turn or the database makes nobody late."""
     arrived: datetime | None = getattr(g, "now", None)
     if arrived is None:
-        arrived = g.now = datetime.now(UTC)
+        arrived = g.now = arrival(request.environ) or datetime.now(UTC)
     return arrived
 
 

@@ -1,9 +1,10 @@
 """What every request passes first: its size, who sent it, and its CSRF token."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import TypeVar
 
-from flask import Flask, Response, abort, current_app, g, request, session
+from flask import Flask, Response, abort, g, request, session
 from flask_wtf import CSRFProtect
 
 from quizapp.course.people import sign_ins
@@ -80,31 +81,33 @@ def install(app: Flask) -> None:
     CSRFProtect(app)
     app.session_interface = sessions = framing.Sessions()
     app.jinja_env.globals["csrf_token"] = sessions.csrf_token
-    app.before_request(_admit)
+    app.before_request(partial(_admit, app, sessions))
     app.after_request(_add_headers)
 
 
-def _admit() -> None:
+def _admit(app: Flask, sessions: framing.Sessions) -> None:
     if request.blueprint in ("assets", "health"):
         return
     framing.recall()
-    posting = request.method == "POST"
-    fields = request.get_data().count(b"&") if posting else 0
-    if fields >= MAX_FIELDS and request.mimetype != "multipart/form-data":
-        abort(413)
+    if posting := request.method == "POST":
+        body = request.get_data()
+        if len(body) < (request.content_length or 0):  # half an answer must not use up a try
+            abort(400)
+        if body.count(b"&") >= MAX_FIELDS and request.mimetype != "multipart/form-data":
+            abort(413)
     arrived = now()  # the moment that counts is when the whole request has arrived
 
     token, endpoint = session.get(_TOKEN), request.endpoint
     viewer = g.viewer = sign_ins.signed_in(db(), token, arrived) if token else None
     if endpoint is None:
         return
-    view = current_app.view_functions[endpoint]
+    view = app.view_functions[endpoint]
     if viewer is None and view not in _public_views:
         abort(401)
     if "\0" in request.path:  # which names nothing, and which PostgreSQL would refuse
         abort(404)
     if posting and view not in _tokenless_views:
-        current_app.extensions["csrf"].protect()
+        sessions.check_csrf(app, request)
 
 
 def _add_headers(response: Response) -> Response:

@@ -28,12 +28,15 @@ from quizapp.web.log import log_settings, log_thread_fault, named
 from quizapp.web.traffic import Traffic
 from quizapp.web.turns import InTurn
 
-THREADS = 4  # in each worker, so that one wait for the disk or a password holds up nobody else
+# In each worker, started as needed. They only receive requests, which then queue for their turn.
+THREADS = 2048
+POSTGRES_LANES = 2  # so that a worker is not idle while a database on another machine answers
 YOUNG_OBJECTS = 20_000  # between collections of garbage; at the default of 700, each page has one
 CLOSING_SECONDS = 5  # between each worker's looks for timed attempts that have ended
 SENDING_SECONDS = 5  # between its looks for scores to send to an LMS
 # Left to itself, glibc keeps a heap for each thread, and in each the 19 MiB of a password's hash.
 _ALLOCATOR = {
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",  # in large pages, a hash takes a third less time
     "MALLOC_ARENA_MAX": "1",
     "MALLOC_MMAP_THRESHOLD_": str(4 << 20),
     "MALLOC_TRIM_THRESHOLD_": str(4 << 20),
@@ -126,10 +129,12 @@ def _start_worker(load: Loader) -> WSGIApplication:
 def _load_site(site: Site, demo: bool) -> WSGIApplication:
     # Imported here so that the supervising process carries neither Flask nor scipy.
     from quizapp.web.app import create_app
+    from quizapp.web.warming import warm_up
 
     db = Database(site.url)
     app = create_app(db, site.secret, demo=demo)
-    traffic = Traffic(app, InTurn(app) if db.file else app)
+    traffic = Traffic(InTurn(app, 1 if db.file else POSTGRES_LANES), InTurn(app, patience=1))
+    threading.Thread(target=warm_up, args=(app, traffic.give_way), daemon=True).start()
     threading.Thread(target=_keep_closing_attempts, args=(db, traffic), daemon=True).start()
     threading.Thread(target=_keep_sending_scores, args=(db,), daemon=True).start()
     return traffic
@@ -141,8 +146,8 @@ def _keep_closing_attempts(db: Database, traffic: Traffic) -> None:
     while True:
         time.sleep(CLOSING_SECONDS)
         try:
-            # A little behind the clock, so that answers sent at the last moment land first.
-            mark_all_ended(db, datetime.now(UTC) - timedelta(seconds=2), traffic.give_way)
+            # Behind the queue and a little more, so that answers sent in time land first.
+            mark_all_ended(db, traffic.answered_until() - timedelta(seconds=2), traffic.give_way)
         except SQLAlchemyError as error:  # nothing is lost by waiting for the next round
             logging.getLogger(__name__).error(
                 "Timed attempts could not be closed: %s", named(error)

@@ -21,6 +21,7 @@ class RememberedSessions(SecureCookieSessionInterface):
     def __init__(self) -> None:
         self._verified = lru_cache(MOST_KEPT)(self._verify)
         self._signed = lru_cache(MOST_KEPT)(lambda _secret: generate_csrf())
+        self._passed = lru_cache(MOST_KEPT)(lambda protect, *_grounds: protect())
 
     def open_session(self, app: Flask, request: Request) -> SecureCookieSession:
         try:
@@ -44,6 +45,15 @@ class RememberedSessions(SecureCookieSessionInterface):
         secret = session.get("csrf_token")
         token: str = self._signed(secret) if secret else generate_csrf()
         return token
+
+    def check_csrf(self, app: Flask, request: Request) -> None:
+        """Flask-WTF's check, unless it has passed before on all the same grounds."""
+        protect, token = app.extensions["csrf"].protect, request.form.get("csrf_token")
+        if not token:  # it may be in a header
+            protect()
+            return
+        sites = request.is_secure and (request.host, *(request.referrer or "").split("/")[:3])
+        self._passed(protect, session.get("csrf_token"), token, sites)
 
     def _verify(self, app: Flask, cookie: str) -> tuple[Mapping[str, Any], float]:
         serializer = self.get_signing_serializer(app)

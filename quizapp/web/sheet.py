@@ -94,7 +94,7 @@ class Sheet:
                 continue
             if answer and answer.formula:
                 echoes[step.name] = Echo(
-                    Markup(display.echo_html(variant, step.name, answer.read_as))
+                    Markup(display.echo_html(variant.problem, step.name, answer.read_as))
                 )
             elif answer:
                 echoes[step.name] = Echo(answer.read_as)
@@ -102,7 +102,7 @@ class Sheet:
 
     def read_as(self, question: display.Question, mark: Mark) -> str:
         if question.kind is Kind.FORMULA:
-            return Markup(display.echo_html(self.variant, question.name, mark.read_as))
+            return Markup(display.echo_html(self.problem, question.name, mark.read_as))
         return mark.read_as
 
     @staticmethod

@@ -7,14 +7,14 @@ from types import BuiltinFunctionType, FunctionType, MethodType
 from typing import Any
 
 from flask import Flask, templating
-from jinja2 import StrictUndefined, compiler, nodes, runtime
+from jinja2 import StrictUndefined, Undefined, compiler, nodes, runtime
 from markupsafe import Markup, escape
 
 from quizapp.web import assets, wording
 from quizapp.web.context import address
 
 _NEEDS_ESCAPING = re.compile("[&<>\"']").search
-_FUNCTIONS = (FunctionType, MethodType, BuiltinFunctionType)
+_FUNCTIONS = (FunctionType, MethodType, BuiltinFunctionType, type(lru_cache(print)))
 
 
 def install(app: Flask, *, demo: bool) -> None:
@@ -34,7 +34,9 @@ def escaped(value: object) -> str:
     """As `escape`, but it spares making a `Markup` of text that is only to be joined to a page."""
     if type(value) is Markup or (type(value) is str and not _NEEDS_ESCAPING(value)):
         return value
-    return str(value) if type(value) is int else escape(value)
+    if type(value) is int or type(value) is Undefined:  # the latter from an `if` with no `else`
+        return str(value)
+    return escape(value)
 
 
 def _reuse(macro: Callable[..., str], *arguments: object) -> str:

@@ -54,6 +54,8 @@ def _do(then: str, receipt: Receipt) -> str | None:
         return url_for(".example", variant_id=work.id)
     if receipt.unreadable and work.assignment and work.assignment.policy.minutes:
         return None  # they would be handed in as blanks
+    if then == "next" and (next_id := variants.open_next(db(), viewer(), work, now())):
+        return url_for(".show", variant_id=next_id)
     return ways_on(work).get(then)
 
 

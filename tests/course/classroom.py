@@ -18,6 +18,7 @@ from quizapp.course.people.courses import create_course
 from quizapp.course.people.staff import Right, staff_with
 from quizapp.course.problem_sets import editing, sets
 from quizapp.course.problem_sets.policy import Policy
+from quizapp.course.problem_sets.timings import timing_on
 
 NOW = datetime.now(UTC).replace(second=0, microsecond=0)
 DUE = NOW + timedelta(days=7)
@@ -82,6 +83,9 @@ class Classroom:
     def submit(self, answers, at=NOW, index=0, student=None):
         work = self.open(index, student)
         return submit(self.db, student or self.student, work.id, answers, at)
+
+    def timing(self):
+        return timing_on(self.db, self.set.id, self.student.id)
 
     def count(self, table):
         with self.db.read() as connection:

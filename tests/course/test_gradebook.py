@@ -1,10 +1,9 @@
 from decimal import Decimal
 
-from sqlalchemy import Engine, event
-
 from quizapp.course.grades.gradebook import gradebook
 from quizapp.course.grades.reports import report
 from tests.course.classroom import right, wrong
+from tests.statements import statements_sent
 
 
 def test_everyone_has_a_line_and_zero_differs_from_not_started(room):
@@ -34,14 +33,8 @@ def test_total_is_the_sum_of_the_rounded_points_shown(room):
 
 def test_queries_do_not_grow_with_the_class_or_read_submissions(room):
     def queries():
-        seen = []
-
-        def note(_connection, _cursor, statement, *_):
-            seen.append(statement)
-
-        event.listen(Engine, "before_cursor_execute", note)
-        gradebook(room.db, room.course)
-        event.remove(Engine, "before_cursor_execute", note)
+        with statements_sent() as seen:
+            gradebook(room.db, room.course)
         return seen
 
     small = queries()

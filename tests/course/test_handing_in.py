@@ -19,7 +19,7 @@ def hand_in_both(room, **policy):
     begin(room, **policy)
     for index in 0, 1:
         type_in(room, right(room.open(index)), at(1), index)
-    hand_in(room.db, room.student, room.set, at(2))
+    hand_in(room.db, room.timing(), at(2))
 
 
 def score(room):
@@ -69,7 +69,7 @@ def test_a_save_that_lands_during_marking_is_left_for_the_next_round(room):
     begin(room)
     type_in(room, right(room.open()), at(1))
     second = room.open(1)
-    hand_in(room.db, room.student, room.set, at(2))
+    hand_in(room.db, room.timing(), at(2))
     mark_all_ended(room.db, at(3), lambda: keep_draft(room.db, second, right(second), at(1)))
     assert score(room) is None
     mark_all_ended(room.db, at(3))

@@ -98,7 +98,9 @@ def test_zeros_throughout_earn_nothing():
 def test_the_echo_is_typeset():
     variant = draw(problem("n / S"), 0)
     read_as = marked(variant.problem, y="2λ/(s+0.5)").steps["y"].read_as
-    top, bottom = BeautifulSoup(echo_html(variant, "y", read_as), "html.parser").mfrac.children
+    top, bottom = BeautifulSoup(
+        echo_html(variant.problem, "y", read_as), "html.parser"
+    ).mfrac.children
     assert (top.text, bottom.text) == ("2λ", "S+0.5")
 
 
@@ -112,5 +114,5 @@ def test_a_mistake_that_equals_the_key_is_refused():
 def test_whatever_is_read_can_be_echoed_and_reads_back_the_same(pieces):
     result = marked(MSE, var="".join(pieces)).steps["var"]
     if result.read_as:
-        assert "<math" in echo_html(draw(MSE, 0), "var", result.read_as)
+        assert "<math" in echo_html(MSE, "var", result.read_as)
         assert marked(MSE, var=result.read_as).steps["var"] == result

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 import requests
-from sqlalchemy import Engine, delete, event, select, update
+from sqlalchemy import delete, select, update
 
 from quizapp.course import tables
 from quizapp.course.answering import attempts, handing_in
@@ -23,6 +23,7 @@ from tests.course.faulty import ESSAY, MENDED, SOURCE, Faulty
 from tests.course.test_mastery import WALD, assign, master
 from tests.exchange.campus import campus_of
 from tests.exchange.strict_lms import HANG_UP, SCORE_SCOPE
+from tests.statements import statements_sent
 
 WALD_SHARE = 6 / 16
 both = pytest.mark.parametrize("campus", ["canvas", "moodle"], indirect=True)
@@ -140,7 +141,7 @@ def test_no_score_is_sent_until_the_drafts_handed_in_are_marked(campus, room):
     attempts.start(room.db, room.student, room.set, "", NOW)
     solve(room)
     save(room.db, room.student, room.open(1).id, right(room.open(1)), NOW)
-    handing_in.hand_in(room.db, room.student, room.set, NOW)
+    handing_in.hand_in(room.db, room.timing(), NOW)
     assert campus.sent() is None
     handing_in.mark_all_ended(room.db, NOW)
     assert campus.sent() == 1
@@ -200,16 +201,9 @@ def test_a_link_given_another_set_keeps_none_of_the_old_sets_scores(campus, room
 
 
 def test_a_submission_to_a_set_with_no_link_makes_no_query_for_the_outbox(room):
-    work, statements = room.open(), []
-
-    def note(connection, cursor, statement, *rest):
-        statements.append(statement)
-
-    event.listen(Engine, "before_cursor_execute", note)
-    try:
+    work = room.open()
+    with statements_sent() as statements:
         submit(room.db, room.student, work.id, right(work), NOW)
-    finally:
-        event.remove(Engine, "before_cursor_execute", note)
     [asked] = [each for each in statements if "lti_link" in each or "score_change" in each]
     assert asked.startswith("INSERT INTO submission")
 

@@ -101,7 +101,7 @@ def answer(case):
         marking = mark(variant, _key(id) | {step.name: text for step in steps})
         for step in steps:
             if step.variables and (read_as := marking.steps[step.name].read_as):
-                display.echo_html(variant, step.name, read_as)
+                display.echo_html(variant.problem, step.name, read_as)
     except QuizappError as error:
         raise AssertionError("an answer was taken for a fault in the problem") from error
     assert 0 <= marking.score <= 1

@@ -1,7 +1,7 @@
 from datetime import timedelta
 
 import pytest
-from sqlalchemy import event, update
+from sqlalchemy import update
 
 from quizapp.course import tables, times
 from quizapp.course.grades import overrides
@@ -10,6 +10,7 @@ from quizapp.course.problem_sets import extensions
 from quizapp.course.problem_sets.policy import Reveal
 from tests.course.classroom import DUE, NOW, flipped, right, wrong
 from tests.course.faulty import ESSAY, SOURCE, Faulty
+from tests.statements import statements_sent
 from tests.web.visitor import Visitor, boxes
 
 SUBMIT = "Submit answers"
@@ -156,17 +157,15 @@ def test_written_answer_is_kept_whole_and_awaits_marking(ada, room):
 def test_viewing_and_submitting_each_read_the_work_in_two_queries(ada, room):
     here = started(ada, room).path
     ada.press(SUBMIT, boxes(wrong(1)))
-    verbs = []
 
-    def note(_connection, _cursor, statement, *_):
-        if "sign_in" not in statement:
-            verbs.append(statement.split()[0])
+    def verbs():
+        return [each.split()[0] for each in sent if "sign_in" not in each]
 
-    event.listen(room.db._engine, "before_cursor_execute", note)
-    ada.get(here)
-    assert verbs == ["SELECT"] * 2
-    ada.press(SUBMIT, boxes(wrong(2)))
-    assert (verbs.count("SELECT"), verbs.count("BEGIN")) == (4, 1)
+    with statements_sent() as sent:
+        ada.get(here)
+        assert verbs() == ["SELECT"] * 2
+        ada.press(SUBMIT, boxes(wrong(2)))
+    assert (verbs().count("SELECT"), verbs().count("BEGIN")) == (4, 1)
 
 
 def test_problem_page_shows_the_override_once_scores_are_shown(ada, room):

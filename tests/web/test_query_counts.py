@@ -2,14 +2,13 @@
 
 from datetime import timedelta
 
-from sqlalchemy import Engine, event
-
 from quizapp.course.grades import flags, overrides
 from quizapp.course.people import roster
 from quizapp.course.problem_sets import extensions
 from tests.course.classroom import DUE, NOW, wrong
 from tests.course.faulty import ESSAY, SOURCE, Faulty
 from tests.course.test_insight import one_tailed
+from tests.statements import statements_sent
 from tests.web.roles import TEACHER
 from tests.web.routes import ROUTES, url, url_values
 from tests.web.visitor import Visitor
@@ -37,17 +36,9 @@ def give_a_history(room, essay, account):
 
 def queries(visitor, path):
     visitor.client.get(path).get_data()  # fills the caches of parsed problems
-    statements = []
-
-    def note(connection, cursor, statement, *rest):
-        statements.append(statement)
-
-    event.listen(Engine, "before_cursor_execute", note)
-    try:
+    with statements_sent() as statements:
         response = visitor.client.get(path)
         response.get_data()  # a download may make its queries as it is read
-    finally:
-        event.remove(Engine, "before_cursor_execute", note)
     assert response.status_code < 400, path
     return len(statements)
 

@@ -15,17 +15,17 @@ def request(path="/", method="GET"):
 
 
 @pytest.mark.parametrize("path", ["/sign-in", "/stats/join/ABC", "/welcome/token"])
-def test_a_password_takes_no_turn(path):
-    site = Traffic(lambda *_: ["at once"], lambda *_: ["in turn"])
-    assert site(request(path, "POST"), None) == ["at once"]
-    assert site(request(path), None) == site(request("/draft", "POST"), None) == ["in turn"]
+def test_a_password_has_a_queue_of_its_own(path):
+    site = Traffic(lambda *_: ["pages"], lambda *_: ["passwords"])
+    assert site(request(path, "POST"), None) == ["passwords"]
+    assert site(request(path), None) == site(request("/draft", "POST"), None) == ["pages"]
 
 
 def test_a_job_waits_for_a_lull_but_advances_without_one(monkeypatch):
     naps = []
     clock = SimpleNamespace(monotonic=lambda: sum(naps), sleep=naps.append)
     monkeypatch.setattr(traffic, "time", clock)
-    site = Traffic(lambda *_: site.give_way())
+    site = Traffic(lambda *_: site.give_way(), None)
     site.give_way()
     assert not naps
     site(request(), None)
@@ -33,7 +33,7 @@ def test_a_job_waits_for_a_lull_but_advances_without_one(monkeypatch):
 
 
 def test_a_worker_is_busy_only_while_requests_come_thick(monkeypatch):
-    site, clock = Traffic(lambda environ, start_response: is_busy(environ)), 5
+    site, clock = Traffic(lambda environ, start_response: is_busy(environ), None), 5
     monkeypatch.setattr(traffic.time, "monotonic", lambda: clock)
     assert [site(request(), None) for _ in range(21)] == [False] * 20 + [True]
     clock += 1

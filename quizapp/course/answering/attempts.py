@@ -8,8 +8,8 @@ from datetime import datetime, timedelta
 from sqlalchemy import bindparam, insert, select, update
 from sqlalchemy.exc import IntegrityError
 
+from quizapp.course import prepared, times
 from quizapp.course import tables as t
-from quizapp.course import times
 from quizapp.course.answering import standing
 from quizapp.course.answering.dealing import deal
 from quizapp.course.answering.handing_in import hand_in, mark_if_ended
@@ -58,14 +58,14 @@ def start(
 
 def finish(db: Database, student: Account, problem_set: ProblemSet, now: datetime) -> None:
     """Hands the attempt in, and waits for its marks."""
-    hand_in(db, student, problem_set, now)
+    hand_in(db, timing_on(db, problem_set.id, student.id), now)
     mark_if_ended(db, timing_on(db, problem_set.id, student.id), now)
 
 
 def empty_boxes(db: Database, timing: Timing) -> Mapping[int, int]:
     """For each item worked on, how many boxes the answers that would count leave empty."""
     with db.read() as connection:
-        rows = connection.execute(_LATEST, {"attempt": timing.attempt_id}).all()
+        rows = prepared.rows(connection, _LATEST, {"attempt": timing.attempt_id})
     counted = ((item, (timing.policy.minutes and draft) or sent) for item, draft, sent in rows)
     return {item: [*answers.values()].count("") for item, answers in counted if answers}
 

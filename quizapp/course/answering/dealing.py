@@ -9,6 +9,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection, bindparam, exists, insert, select, update
 from sqlalchemy.exc import IntegrityError
 
+from quizapp.course import prepared
 from quizapp.course import tables as t
 from quizapp.course.database import Database
 from quizapp.course.problem_sets.sets import Item, ProblemSet
@@ -49,7 +50,7 @@ def deal(db: Database, problem_set: ProblemSet, account_id: int, now: datetime) 
     if not held:
         attempt = {"set_id": problem_set.id, "account_id": account_id, "started_at": now}
         with suppress(IntegrityError), db.write() as connection:  # another tab got in first
-            attempt_id = connection.execute(_ADD_ATTEMPT, attempt).scalar_one()
+            attempt_id = prepared.scalar(connection, _ADD_ATTEMPT, attempt)
             return _in_order(problem_set, _top_up(connection, problem_set, attempt_id, {}))
     if not held or _positions(problem_set, held) != held:
         with db.write() as connection:
@@ -63,7 +64,7 @@ def progress(
 ) -> list[Progress]:
     """Looking starts no attempt, unless the list itself must be drawn."""
     with db.read() as connection:
-        rows = connection.execute(_PROGRESS, {"set": problem_set.id, "account": account_id}).all()
+        rows = prepared.rows(connection, _PROGRESS, {"set": problem_set.id, "account": account_id})
     held, so_far = {row[0]: row[1] for row in rows}, {row[0]: row[2:] for row in rows}
     if not (held or problem_set.pools or problem_set.policy.shuffle):
         items = list(problem_set.items)
@@ -80,7 +81,7 @@ def hand(problem_set: ProblemSet) -> list[Item]:
 
 
 def _held(connection: Connection, ids: Mapping[str, int]) -> dict[int, int]:
-    return {row.item_id: row.position for row in connection.execute(_HELD, ids)}
+    return {row.item_id: row.position for row in prepared.rows(connection, _HELD, ids)}
 
 
 def _in_order(problem_set: ProblemSet, held: Mapping[int, int]) -> list[Item]:
@@ -100,10 +101,8 @@ def _top_up(
         for item_id in held
         if positions[item_id] != held[item_id]
     ]
-    if added:
-        connection.execute(_ADD_STANDING, added)
-    if moved:
-        connection.execute(SET_STANDING, moved)
+    prepared.run(connection, _ADD_STANDING, *added)
+    prepared.run(connection, SET_STANDING, *moved)
     return positions
 
 

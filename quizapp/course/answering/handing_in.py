@@ -12,14 +12,13 @@ from datetime import datetime
 from sqlalchemy import bindparam, func, select, update
 from sqlalchemy.exc import OperationalError
 
+from quizapp.course import prepared
 from quizapp.course import tables as t
 from quizapp.course.answering.submissions import END_AFTER_SAVE, collect_draft
 from quizapp.course.answering.work import any_work
 from quizapp.course.database import Database
 from quizapp.course.lms import score_changes
-from quizapp.course.people.accounts import Account
 from quizapp.course.problem_sets.deadlines import Timing
-from quizapp.course.problem_sets.sets import ProblemSet
 from quizapp.course.problem_sets.timings import being_marked, timing_on
 from quizapp.course.refusals import Refused
 from quizapp.errors import QuizappError
@@ -28,6 +27,7 @@ _log = logging.getLogger(__name__)
 
 _THE_ATTEMPT = t.attempt.c.id == bindparam("attempt")
 _CHANGE = update(t.attempt).where(_THE_ATTEMPT)
+_HAND_IN = _CHANGE.returning(t.attempt.c.set_id)
 _LOCK = select(t.attempt.c.set_id).where(_THE_ATTEMPT).with_for_update(key_share=True)
 _DRAFTS = select(*t.variant.c["id", "draft_at"]).where(
     t.variant.c.attempt_id == bindparam("attempt"), t.variant.c.draft_at <= bindparam("ended")
@@ -41,19 +41,18 @@ _TIME_OUT = _CHANGE.where(
 _MARKED = _CHANGE.where(t.attempt.c.finished_at == bindparam("ended")).values(awaits_marks=False)
 
 
-def hand_in(db: Database, student: Account, problem_set: ProblemSet, now: datetime) -> None:
+def hand_in(db: Database, timing: Timing, now: datetime) -> None:
     """Fixes the answers. A timed attempt's drafts will count, as if its time had run out."""
-    timing = timing_on(db, problem_set.id, student.id)
     if timing.may_finish(now):
         timed = bool(timing.policy.minutes)
         ended = {"finished_at": now, "timed_out": False, "awaits_marks": timed}
         with db.write() as connection:
             attempt = {"attempt": timing.attempt_id}
-            connection.execute(_CHANGE, {**attempt, **ended})
-            if (saved_at := connection.scalar(_LAST_SAVE, attempt)) and saved_at > now:
+            set_id = prepared.scalar(connection, _HAND_IN, {**attempt, **ended})
+            if (saved_at := prepared.scalar(connection, _LAST_SAVE, attempt)) and saved_at > now:
                 connection.execute(END_AFTER_SAVE, {**attempt, "saved_at": saved_at})
             if not timed:  # finishing may release the score
-                score_changes.note_set(connection, problem_set.id)
+                score_changes.note_set(connection, set_id)
     elif not (timing.attempt_id and timing.is_over(now)):
         raise Refused("There is nothing to finish.")
 
@@ -66,14 +65,14 @@ def mark_if_ended(
         return False
     ids = {"attempt": timing.attempt_id, "ended": timing.finished_at or timing.deadline.ends_at}
     with db.read() as connection:
-        drafts = connection.execute(_DRAFTS, ids).all()
+        drafts = prepared.rows(connection, _DRAFTS, ids)
     for draft in drafts:
         give_way()
         _collect(db, draft.id)
     with db.write() as connection:
         set_id = connection.execute(_LOCK, ids).scalar_one()  # which every save takes too
         # A save that landed meanwhile leaves it for the next round.
-        if set(connection.execute(_DRAFTS, ids)) <= set(drafts):
+        if set(prepared.rows(connection, _DRAFTS, ids)) <= set(drafts):
             ending = _MARKED if timing.awaits_marks else _TIME_OUT
             until = {} if timing.awaits_marks else {"until": timing.reopened_until}
             connection.execute(ending, ids | until)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, bindparam, func, select
 
+from quizapp.course import prepared
 from quizapp.course import tables as t
 from quizapp.course.database import Database
 from quizapp.engine.problem import Kind
@@ -51,18 +52,18 @@ def as_met(variant: Variant) -> Met:
 
 def graded_variants(db: Database, account_id: int, problem_id: str) -> Sequence[Met]:
     with db.read() as connection:
-        return connection.execute(_GRADED, {"account": account_id, "problem": problem_id}).all()
+        return prepared.rows(connection, _GRADED, {"account": account_id, "problem": problem_id})
 
 
 def ever_met(connection: Connection, account_id: int, problem_id: str) -> Sequence[Met]:
     """Their variants, and the worked examples that they took."""
-    return connection.execute(_EVER, {"account": account_id, "problem": problem_id}).all()
+    return prepared.rows(connection, _EVER, {"account": account_id, "problem": problem_id})
 
 
 def lately_met(connection: Connection, account_id: int, problem_id: str) -> list[Meeting]:
     """Their latest variants, and the worked examples that they took."""
     meetings = []
-    for row in connection.execute(_LATELY, {"account": account_id, "problem": problem_id}):
+    for row in prepared.rows(connection, _LATELY, {"account": account_id, "problem": problem_id}):
         used = [at for at in (row.tried_at, row.solution_seen_at) if at]
         is_open = not used and row.item_id is None
         meetings.append(Meeting(row[:2], max([row.drawn_at, *used]), row.id if is_open else None))

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from sqlalchemy import Connection, Text, bindparam, delete, insert, select
 
+from quizapp.course import prepared
 from quizapp.course import tables as t
 from quizapp.engine.marks import Marking
 
@@ -36,5 +37,4 @@ def note_mistakes(
         for step, mark in marking.steps.items()
         if mark.mistake
     ]
-    if made:
-        connection.execute(_NOTE, made)
+    prepared.run(connection, _NOTE, *made)

@@ -7,6 +7,7 @@ from enum import StrEnum, auto
 
 from sqlalchemy import bindparam, insert, select, update
 
+from quizapp.course import prepared
 from quizapp.course import tables as t
 from quizapp.course.answering.judging import VOIDED, is_pending, judge, seen
 from quizapp.course.answering.mistakes import note_mistakes
@@ -48,18 +49,23 @@ _THE_VARIANT = update(t.variant).where(t.variant.c.id == bindparam("variant"))
 _NO_NEWER_DRAFT = _THE_VARIANT.where(
     t.variant.c.draft_at.is_(None) | (t.variant.c.draft_at <= bindparam("sent_at"))
 )
-# Locked, so that whoever ends the attempt either sees this save or is seen by it.
-_HAS_ENDED = select(t.attempt.c.finished_at.is_not(None)).where(
-    t.attempt.c.id == bindparam("attempt")
+# Locked, so that whoever ends the attempt either sees this save or is seen by it. As everywhere,
+# the variant is locked first.
+_held = t.variant.alias("held")
+_ITS_ATTEMPT = select(_held.c.attempt_id).where(_held.c.id == bindparam("variant"))
+_HAS_ENDED = (
+    select(t.attempt.c.finished_at.is_not(None))
+    .where(t.attempt.c.id == _ITS_ATTEMPT.with_for_update(key_share=True).scalar_subquery())
+    .with_for_update(key_share=True)
+    .scalar_subquery()
 )
-_SAVE_IN_TIME = _NO_NEWER_DRAFT.returning(
-    _HAS_ENDED.with_for_update(key_share=True).scalar_subquery()
-)
+_SAVE_WHILE_RUNNING = _NO_NEWER_DRAFT.where(~_HAS_ENDED).returning(t.variant.c.id)
+_SAVE_IN_TIME = _NO_NEWER_DRAFT.returning(_HAS_ENDED)
 _UNCHANGED = _THE_VARIANT.where(
     t.variant.c.tries_used == bindparam("tries_before"),
     t.variant.c.regrades == bindparam("regrades_before"),
     t.variant.c.solution_seen_at.is_(None),
-)
+).returning(t.variant.c.id)
 _SAME_DRAFT = _UNCHANGED.where(t.variant.c.draft_at == bindparam("sent_at"))
 _RESUME = (
     update(t.attempt)
@@ -224,13 +230,13 @@ def _write_draft(db: Database, work: Work, draft: Draft | None, now: datetime) -
         "draft": draft and draft.answers,
         "draft_at": draft and draft.at,
     }
-    with db.write() as connection:
-        if task is None or task.timing.seconds_left(now) is None:
-            connection.execute(_NO_NEWER_DRAFT, values)
-        else:
-            attempt = {"attempt": task.timing.attempt_id}
-            if connection.scalar(_SAVE_IN_TIME, values | attempt):
+    if task is None or task.timing.seconds_left(now) is None:
+        db.write_one(_NO_NEWER_DRAFT, values)
+    elif not db.write_one(_SAVE_WHILE_RUNNING, values):
+        with db.write() as connection:
+            if connection.scalar(_SAVE_IN_TIME, values):
                 # It has ended, because this was slow or time was added, so it must end again.
+                attempt = {"attempt": task.timing.attempt_id}
                 connection.execute(_RESUME, attempt)
                 connection.execute(_MARK_AGAIN, attempt)
                 connection.execute(END_AFTER_SAVE, {**attempt, "saved_at": now})
@@ -301,13 +307,13 @@ def _count(
         "graded_at": at,
     }
     with db.write() as connection:
-        if not connection.execute(_SAME_DRAFT if automatic else _UNCHANGED, variant).rowcount:
+        if not prepared.rows(connection, _SAME_DRAFT if automatic else _UNCHANGED, variant):
             return None
-        submission_id, linked = connection.execute(_ADD_SUBMISSION, submission).one()
-        connection.execute(_ADD_GRADE, {"submission_id": submission_id, **grade})
+        [(submission_id, linked)] = prepared.rows(connection, _ADD_SUBMISSION, submission)
+        prepared.run(connection, _ADD_GRADE, {"submission_id": submission_id, **grade})
         if task:
             attempt = {"attempt": task.timing.attempt_id}
-            connection.execute(SET_STANDING, {**attempt, **standing})
+            prepared.run(connection, SET_STANDING, {**attempt, **standing})
             note_mistakes(connection, {submission_id: marking}, first=True)
             if linked:
                 score_changes.note_set(connection, task.set_id)

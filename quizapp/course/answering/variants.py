@@ -6,9 +6,10 @@ from datetime import datetime, timedelta
 from itertools import compress
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, func, insert, select
+from sqlalchemy import bindparam, func, insert, select
 from sqlalchemy.exc import IntegrityError
 
+from quizapp.course import prepared
 from quizapp.course import tables as t
 from quizapp.course.answering.dealing import deal
 from quizapp.course.answering.lesson_examples import in_lessons
@@ -22,11 +23,10 @@ from quizapp.course.answering.met import (
     lately_met,
     matches,
 )
-from quizapp.course.answering.work import Closed, own_work
+from quizapp.course.answering.work import Closed, Work, own_work
 from quizapp.course.database import Database
 from quizapp.course.people.accounts import Account, take_turns
-from quizapp.course.people.courses import membership
-from quizapp.course.problem_sets.sets import Item, ProblemSet, get_set
+from quizapp.course.problem_sets.sets import Item, ProblemSet
 from quizapp.course.problem_sets.timings import check_may_practise, timing_on
 from quizapp.course.problems.revisions import Revision, current_revision, problem_of
 from quizapp.course.refusals import NotFound, Refused
@@ -50,10 +50,20 @@ _DRAWN_SINCE = (
     .order_by(t.variant.c.draw.desc())
     .limit(1)
 )
+_TO_ISSUE = (
+    select(*t.revision.c["id", "hash", "problem"], t.item.c.pinned)
+    .add_columns(_DRAWN_SINCE.scalar_subquery().label("issued"))
+    .join_from(t.item, t.revision)
+    .where(t.item.c.id == bindparam("item"))
+)
+_ADD_VARIANT = insert(t.variant).returning(t.variant.c.id)
 _REVISION = (  # locked, so that a regrade either sees the new variant or is seen by it
     select(t.item.c.revision_id).where(t.item.c.id == bindparam("item")).with_for_update(read=True)
 )
-_ADD_VARIANT = insert(t.variant).returning(t.variant.c.id)
+# Should the item have moved to another revision, this one is null, which the table refuses.
+_ADD_GRADED = _ADD_VARIANT.values(
+    revision_id=_REVISION.where(t.item.c.revision_id == bindparam("revision")).scalar_subquery()
+)
 
 
 class NotStarted(Refused):
@@ -70,7 +80,15 @@ def open_item(
     if item not in deal(db, problem_set, student.id, now):
         raise NotFound
     attempt_id = timing.attempt_id or timing_on(db, problem_set.id, student.id).attempt_id
-    return _issue(db, student, attempt_id, item, 1, now)
+    return _issue(db, student, attempt_id, item.id, 1, now)
+
+
+def open_next(db: Database, student: Account, work: Work, now: datetime) -> int | None:
+    """As `open_item`, for the item that they were dealt after this one, if there is one."""
+    task = work.assignment
+    if task is None or task.withdrawn or not (task.next_item_id and task.timing.has_opened(now)):
+        return None
+    return _issue(db, student, task.timing.attempt_id, task.next_item_id, 1, now)
 
 
 def retry(db: Database, student: Account, variant_id: int, now: datetime) -> int:
@@ -79,35 +97,32 @@ def retry(db: Database, student: Account, variant_id: int, now: datetime) -> int
     task = work.assignment
     if task is None or work.closed(now) is not Closed.SPENT:
         raise Refused("This problem has no further try on new numbers.")
-    course = membership(db, student, task.course_id).course
-    item = get_set(db, course, task.set_id, drafts=False).item(task.item_id)
-    return _issue(db, student, task.timing.attempt_id, item, work.draw + 1, now)
+    return _issue(db, student, task.timing.attempt_id, task.item_id, work.draw + 1, now)
 
 
 def _issue(
-    db: Database, student: Account, attempt_id: int | None, item: Item, number: int, now: datetime
+    db: Database, student: Account, attempt_id: int | None, item_id: int, number: int, now: datetime
 ) -> int:
-    ids = {"attempt": attempt_id, "item": item.id, "draw": number}
+    ids = {"attempt": attempt_id, "item": item_id, "draw": number}
     with db.read() as connection:
-        issued: int | None = connection.scalar(_DRAWN_SINCE, ids)
+        [item] = prepared.rows(connection, _TO_ISSUE, ids)
+        issued: int | None = item.issued
         if issued is not None:
             return issued
         met = ever_met(connection, student.id, item.problem)
 
     # A student who has practised every variant that there is must still get one.
-    variant, _ = draw_unlike(db, item.revision, [*met, *in_lessons(item.problem)], item.pinned)
-    row = _row(student, item.revision, variant, now)
-    row |= {"attempt_id": attempt_id, "item_id": item.id, "draw": number}
+    revision = Revision(item.id, item.hash)
+    variant, _ = draw_unlike(db, revision, [*met, *in_lessons(item.problem)], item.pinned)
+    row = _row(student, variant, now) | {"attempt_id": attempt_id, "item_id": item_id}
     try:
-        with db.write() as connection:
-            variant_id = _store(connection, row)
-            if connection.scalar(_REVISION, ids) != item.revision.id:
-                raise Refused("Staff have just changed this problem. Please open it again.")
-            return variant_id
-    except IntegrityError:  # another tab got in first
+        issued = db.write_one(_ADD_GRADED, row | ids | {"revision": revision.id})[0].id
+    except IntegrityError:  # another tab got in first, or staff did
         with db.read() as connection:
-            raced: int = connection.execute(_DRAWN_SINCE, ids).scalar_one()
-            return raced
+            issued = connection.scalar(_DRAWN_SINCE, ids)
+    if issued is None:
+        raise Refused("Staff have just changed this problem. Please open it again.")
+    return issued
 
 
 def resume_practice(db: Database, account: Account, problem_id: str, now: datetime) -> int:
@@ -116,7 +131,9 @@ def resume_practice(db: Database, account: Account, problem_id: str, now: dateti
     last: int | None = None
     if problem_id in bank.entries():
         with db.read() as connection:
-            last = connection.scalar(_UNFINISHED, {"account": account.id, "problem": problem_id})
+            last = prepared.scalar(
+                connection, _UNFINISHED, {"account": account.id, "problem": problem_id}
+            )
     return last or new_practice(db, account, problem_id, now)
 
 
@@ -147,7 +164,7 @@ def new_practice(
     variant, is_new = draw_unlike(db, revision, graded, {}, drawback)
     if not is_new:
         raise Refused("This problem has no variant to practise apart from your graded ones.")
-    row = _row(account, revision, variant, now)
+    row = _row(account, variant, now) | {"revision_id": revision.id, "draw": 1}
     with db.write() as connection:
         take_turns(connection, [account.id])  # another tab may be drawing
         meetings = lately_met(connection, account.id, problem_id) + taught
@@ -155,7 +172,8 @@ def new_practice(
         if open_id := next((each.open_id for each in twins if each.open_id), None):
             return open_id
         repeat = any(now - each.at < FRESH_IN_MIND for each in twins)
-        return _store(connection, row | {"draw": 1, "repeat": repeat})
+        variant_id: int = prepared.scalar(connection, _ADD_VARIANT, row | {"repeat": repeat})
+        return variant_id
 
 
 def draw_unlike(
@@ -178,11 +196,10 @@ def draw_unlike(
     return (found[min(found)], True) if found else (variant, False)
 
 
-def _row(account: Account, revision: Revision, variant: Variant, now: datetime) -> dict[str, Any]:
+def _row(account: Account, variant: Variant, now: datetime) -> dict[str, Any]:
     """Made before the transaction, which then waits for no arithmetic."""
     return {
         "account_id": account.id,
-        "revision_id": revision.id,
         "drawn_at": now,
         "tries_used": 0,
         "best_score": 0,
@@ -190,8 +207,3 @@ def _row(account: Account, revision: Revision, variant: Variant, now: datetime) 
         "givens": variant.given_json(),
         "key": variant.key_json(),
     }
-
-
-def _store(connection: Connection, row: Mapping[str, Any]) -> int:
-    variant_id: int = connection.execute(_ADD_VARIANT, row).scalar_one()
-    return variant_id

@@ -6,7 +6,7 @@ from datetime import datetime
 from decimal import Decimal
 from enum import Enum
 
-from sqlalchemy import Executable, update
+from sqlalchemy import update
 
 from quizapp.course import tables as t
 from quizapp.course.answering import work_rows
@@ -17,10 +17,7 @@ from quizapp.course.people.accounts import Account
 from quizapp.course.people.courses import Course
 from quizapp.course.points import as_points, earned
 from quizapp.course.problem_sets.policy import MAX_TRIES, Reveal
-from quizapp.course.problem_sets.timings import (
-    AttemptRunning,
-    running_attempts,
-)
+from quizapp.course.problem_sets.timings import AttemptRunning, Query, running_attempts
 from quizapp.course.problems.revisions import Revision, problem_of
 from quizapp.course.refusals import Refused
 from quizapp.engine import bank
@@ -215,9 +212,7 @@ def open_solution(db: Database, account: Account, variant_id: int, now: datetime
         connection.execute(unseen.values(solution_seen_at=now))
 
 
-def _load(
-    db: Database, query: Executable, ids: Mapping[str, int], now: datetime | None = None
-) -> Work:
+def _load(db: Database, query: Query, ids: Mapping[str, int], now: datetime | None = None) -> Work:
     row, graded = work_rows.read(db, query, ids)
     sent = tuple(map(Sent.of, graded))
     task = assignment_of(row, sent) if row.set_id else None

@@ -1,22 +1,22 @@
 """Reads the rows that `work` is made from, in at most two queries."""
 
 from collections.abc import Mapping
-from typing import Any
 
-from sqlalchemy import Executable, Row, bindparam, func, select
+from sqlalchemy import bindparam, func, select
 
+from quizapp.course import prepared
 from quizapp.course import tables as t
 from quizapp.course.database import Database
 from quizapp.course.grades.adjustments import Kind
-from quizapp.course.people.courses import Role
+from quizapp.course.people.courses import is_student
+from quizapp.course.prepared import Record
 from quizapp.course.problem_sets.timings import (
     HANDED_BACK,
+    Query,
     may_be_timed,
     with_timing,
 )
 from quizapp.course.refusals import NotFound
-
-_Row = Row[*tuple[Any, ...]]
 
 _later, _later_item = t.standing.alias("later"), t.item.alias("later_item")
 _NEXT_ITEM = (
@@ -71,15 +71,9 @@ ANY = with_timing(
     .where(t.variant.c.id == bindparam("variant")),
     t.variant.c.account_id,
 )
-_ENROLLED = select(t.membership).where(
-    t.membership.c.course_id == t.course.c.id,
-    t.membership.c.account_id == t.variant.c.account_id,
-    t.membership.c.role == Role.STUDENT,
-    t.membership.c.removed_at.is_(None),
-)
 OWN = ANY.where(
     t.variant.c.account_id == bindparam("account"),
-    t.variant.c.item_id.is_(None) | _ENROLLED.exists(),
+    t.variant.c.item_id.is_(None) | is_student(t.course.c.id, t.variant.c.account_id),
     HANDED_BACK,
 )
 IN_COURSE = ANY.where(t.course.c.id == bindparam("course"))
@@ -100,16 +94,16 @@ _ITEM_TRIES = _TRIES.where(
 )
 
 
-def read(db: Database, query: Executable, ids: Mapping[str, int]) -> tuple[_Row, list[_Row]]:
+def read(db: Database, query: Query, ids: Mapping[str, int]) -> tuple[Record, list[Record]]:
     """The variant that ANY, OWN or IN_COURSE finds, and the tries at all draws of its item."""
     with db.read() as connection:
-        row = connection.execute(query, ids).first()
+        row = prepared.first(connection, query, ids)
         if row is None:
             raise NotFound
         graded = {}  # a later grade of the same try replaces an earlier one
         if row.tries_used or row.item_tries_used:
             which = {"variant": row.id, "tries_used": row.tries_used}
             which |= {"attempt": row.attempt_id, "item": row.item_id}
-            found = connection.execute(_ITEM_TRIES if row.item_id else _VARIANT_TRIES, which)
+            found = prepared.rows(connection, _ITEM_TRIES if row.item_id else _VARIANT_TRIES, which)
             graded = {each.id: each for each in found}
     return row, list(graded.values())

@@ -6,8 +6,19 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import Connection, Row, bindparam, insert, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Exists,
+    Row,
+    bindparam,
+    exists,
+    insert,
+    select,
+    update,
+)
 
+from quizapp.course import prepared
 from quizapp.course import tables as t
 from quizapp.course.database import Database
 from quizapp.course.people.accounts import Account
@@ -110,10 +121,20 @@ def memberships(db: Database, account: Account) -> list[Membership]:
 def membership(db: Database, account: Account, course_id: int) -> Membership:
     """The way in to a course. Rank counts for nothing here, an administrator's included."""
     with db.read() as connection:
-        row = connection.execute(_MEMBERSHIP, {"account": account.id, "course": course_id}).first()
+        row = prepared.first(connection, _MEMBERSHIP, {"account": account.id, "course": course_id})
     if row is None:
         raise NotFound
     return Membership(_course(row), Role(row.role), frozenset(row.sections))
+
+
+def is_student(course_id: ColumnElement[int], account_id: ColumnElement[int]) -> Exists:
+    """What `course_as` checks for a student, to ride on a query that is made anyway."""
+    return exists().where(
+        t.membership.c.course_id == course_id,
+        t.membership.c.account_id == account_id,
+        t.membership.c.role == Role.STUDENT,
+        t.membership.c.removed_at.is_(None),
+    )
 
 
 def course_as(db: Database, account: Account, course_id: int, role: Role) -> Course:

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import Connection, bindparam, delete, insert, select, text, update
 
+from quizapp.course import prepared
 from quizapp.course import tables as t
 from quizapp.course.database import Database
 from quizapp.course.people.accounts import (
@@ -68,7 +69,7 @@ def start(db: Database, account: Account, now: datetime) -> str:
 
 def signed_in(db: Database, token: str, now: datetime) -> Account | None:
     with db.read() as connection:
-        row = connection.execute(_SIGNED_IN, {"token_hash": digest(token), "now": now}).first()
+        row = prepared.first(connection, _SIGNED_IN, {"token_hash": digest(token), "now": now})
     return account_from(row) if row else None
 
 

@@ -144,7 +144,7 @@ class Timing:
             return when is Reveal.AT_ONCE
         return self.release_at is not None and now > self.release_at
 
-    @property
+    @cached_property
     def release_at(self) -> datetime | None:
         """After the latest that they could have worked, had they started at the last moment.
 

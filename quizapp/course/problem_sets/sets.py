@@ -11,6 +11,7 @@ from typing import Any
 from sqlalchemy import Boolean, ColumnElement, Connection, bindparam, delete, insert, select, update
 from sqlalchemy.exc import IntegrityError
 
+from quizapp.course import prepared
 from quizapp.course import tables as t
 from quizapp.course.database import Database
 from quizapp.course.lms import score_changes
@@ -260,7 +261,7 @@ def _queries(which: ColumnElement[bool]) -> tuple[Query, Query]:
 
 
 def load(connection: Connection, which: ColumnElement[bool], **values: int) -> list[ProblemSet]:
-    set_rows, item_rows = (connection.execute(each, values).all() for each in _queries(which))
+    set_rows, item_rows = (prepared.rows(connection, each, values) for each in _queries(which))
     pools: dict[int, dict[int, int]] = defaultdict(dict)
     for row in set_rows:
         if row.pool_id:

@@ -17,11 +17,14 @@ from sqlalchemy import (
     select,
 )
 
+from quizapp.course import prepared
 from quizapp.course import tables as t
 from quizapp.course.database import Database
+from quizapp.course.people.accounts import Account
+from quizapp.course.people.courses import is_student
 from quizapp.course.problem_sets.deadlines import Timing, time_allowed
 from quizapp.course.problem_sets.policy import Aid, Policy
-from quizapp.course.refusals import Refused
+from quizapp.course.refusals import NotFound, Refused
 
 Query = Select[*tuple[Any, ...]]
 
@@ -117,24 +120,41 @@ _THEIRS = with_timing(
     bindparam("account"),
 )
 _ON_SET = _THEIRS.where(t.problem_set.c.id == bindparam("set"))
+_AS_STUDENT = _ON_SET.where(
+    t.problem_set.c.course_id == bindparam("course"),
+    t.problem_set.c.published,
+    is_student(t.problem_set.c.course_id, bindparam("account")),
+)
 _IN_COURSE = _THEIRS.where(t.problem_set.c.course_id == bindparam("course"))
 
 
 def timing_on(db: Database, set_id: int, account_id: int) -> Timing:
+    return _timing(db, _ON_SET, {"set": set_id, "account": account_id})
+
+
+def own_timing(db: Database, student: Account, course_id: int, set_id: int) -> Timing:
+    """For ids from a request: they must be a student of the course, and the set published in it."""
+    return _timing(db, _AS_STUDENT, {"set": set_id, "account": student.id, "course": course_id})
+
+
+def _timing(db: Database, query: Query, ids: Mapping[str, int]) -> Timing:
     with db.read() as connection:
-        return timing_of(connection.execute(_ON_SET, {"set": set_id, "account": account_id}).one())
+        row = prepared.first(connection, query, ids)
+    if row is None:
+        raise NotFound
+    return timing_of(row)
 
 
 def timings_in(db: Database, course_id: int, account_id: int) -> Mapping[int, Timing]:
     """One student's, by the set's id."""
     with db.read() as connection:
-        rows = connection.execute(_IN_COURSE, {"course": course_id, "account": account_id})
+        rows = prepared.rows(connection, _IN_COURSE, {"course": course_id, "account": account_id})
         return {row.id: timing_of(row) for row in rows}
 
 
 def running_attempts(db: Database, account_id: int, now: datetime) -> list[AttemptRunning]:
     with db.read() as connection:
-        rows = connection.execute(_THEIR_TIMED, {"account": account_id}).all()
+        rows = prepared.rows(connection, _THEIR_TIMED, {"account": account_id})
     return [
         AttemptRunning(row.course_id, row.set_id, row.title, timing.policy)
         for row in rows
