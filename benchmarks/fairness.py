@@ -1,4 +1,4 @@
-"""Prints the tables of docs/fairness.md: `python -m benchmarks.fairness [DRAWS]`.
+"""Prints how fair the marking is: `python -m benchmarks.fairness [DRAWS]`.
 
 The simulated students of `quizapp check` are also marked by flat relative tolerances.
 """

@@ -1,8 +1,5 @@
 """What holds for every built-in problem."""
 
-import re
-from pathlib import Path
-
 import pytest
 
 from quizapp.engine import bank
@@ -20,11 +17,6 @@ def test_simulated_students_find_no_fault(id):
 @pytest.mark.parametrize("id", bank.entries())
 def test_every_asked_step_has_a_hint_and_a_reason(id):
     assert [step.name for step in built_in(id).asked if not (step.hint and step.why)] == []
-
-
-def test_the_manual_lists_every_problem():
-    manual = (Path(__file__).parents[2] / "docs" / "bank.md").read_text(encoding="utf-8")
-    assert re.findall(r"^\| `([\w-]+)`", manual, re.MULTILINE) == [*bank.entries()]
 
 
 def test_every_file_is_listed_once_under_its_own_topic():
