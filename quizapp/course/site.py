@@ -48,14 +48,20 @@ def prepare(folder: Path, database_url: str | None = None) -> Site:
 
 def existing_database(folder: Path, database_url: str | None = None) -> Database:
     """Opens a site's database, and creates nothing."""
+    db = database_found(folder, database_url)
+    with closing(db), db.explaining_failure():
+        schema.require_newest(db)
+    return db
+
+
+def database_found(folder: Path, database_url: str | None) -> Database:
+    """Of any schema."""
     db = database_of(folder, database_url)
     try:
         if db.file and not db.file.is_file():
             raise QuizappError(f"there is no site in {folder}; name its data folder with --data")
     except OSError as error:
         raise QuizappError(f"cannot read {folder}: {error.strerror}") from None
-    with closing(db), db.explaining_failure():
-        schema.require_newest(db)
     return db
 
 

@@ -60,6 +60,15 @@ class Marking:
     def blank(self) -> bool:
         return all(mark.verdict is Verdict.BLANK for mark in self.steps.values())
 
+    def with_blanks(self) -> Self:
+        """What cannot be read counts as a blank, where the student cannot be asked again."""
+        blanks = {
+            name: replace(mark, verdict=Verdict.BLANK)
+            for name, mark in self.steps.items()
+            if mark.verdict is Verdict.UNREADABLE
+        }
+        return replace(self, steps={**self.steps, **blanks})
+
     def withhold(self, step: str, reason: str, most: float = 0.0) -> Self:
         """This marking with one step's credit held to `most`."""
         mark = replace(self.steps[step], credit=min(self.steps[step].credit, most), reason=reason)

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 
-from quizapp.engine import functions, schema, tables
+from quizapp.engine import functions, schema, table_readings
 from quizapp.engine.formula import did_you_mean
 from quizapp.engine.problem import Kind, Method, Option, ProblemError, Slip, Step
 from quizapp.engine.rounding import WORKING, Precision
@@ -98,7 +98,9 @@ class StepReader:
         if len(inputs) > MAX_INPUTS:
             raise ProblemError(f"a formula may use at most {MAX_INPUTS} steps; split it up")
         rests_on = frozenset().union(*({s.name} if s.asked else s.rests_on for s in inputs))
-        return Method(tables.readings(parsed), tuple(step.name for step in inputs), rests_on)
+        return Method(
+            table_readings.readings(parsed), tuple(step.name for step in inputs), rests_on
+        )
 
     def slips(self, name: str, table: schema.StepTable, key: str) -> Iterator[Slip]:
         for id, forms in getattr(table, key).items():

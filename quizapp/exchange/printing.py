@@ -13,7 +13,6 @@ from datetime import UTC, datetime
 from sqlalchemy import make_url
 from sqlalchemy.exc import SQLAlchemyError
 
-from quizapp.course import tables as t
 from quizapp.course.database import Database
 from quizapp.course.paper import batches, papers
 from quizapp.course.paper.batches import Batch, Superseded
@@ -72,7 +71,7 @@ def _draw(db: Database, problem_set: sets.ProblemSet, bar: _Bar) -> list[papers.
         bar.show(0, DRAWING_PERCENT, len(drawn) / len(numbers))
     with db.write() as connection:
         batches.report(connection, bar.batch, datetime.now(UTC))
-        (current,) = sets.load(connection, t.problem_set.c.id == problem_set.id)
+        current = sets.load_set(connection, problem_set.id)
         if (current.items, current.pools) != (problem_set.items, problem_set.pools):
             raise Refused("The set was changed while its papers were being drawn.")
         papers.store(connection, problem_set, drawn)

@@ -109,6 +109,26 @@ def test_save_that_arrived_in_time_counts_even_if_closing_overtook_it(room):
     assert room.open().earned == 6
 
 
+@pytest.mark.parametrize("policy", [{"tries": 1}, {"tries": 2, "fresh_retry": True}])
+def test_save_that_queued_while_an_older_draft_took_its_try_still_counts(room, policy):
+    begin(room, **policy)
+    type_in(room, wrong(), at(29))
+    handing_in.mark_all_ended(room.db, at(31))
+    assert type_in(room, right(room.open()), at(30)).outcome is Outcome.SAVED
+    handing_in.mark_all_ended(room.db, at(32))
+    assert room.open().earned == 6
+
+
+def test_time_added_after_the_last_try_was_collected_gives_no_further_try(room):
+    begin(room, tries=1)
+    type_in(room, wrong(), at(29))
+    handing_in.mark_all_ended(room.db, at(31))
+    extensions.add_time(room.db, room.staff(), room.set, 10, at(32))
+    assert type_in(room, right(room.open()), at(33)).outcome is Outcome.CLOSED
+    handing_in.mark_all_ended(room.db, at(41))
+    assert room.open().earned == 0
+
+
 def test_slow_save_does_not_undo_a_later_one_and_emptied_boxes_stay_empty(room):
     begin(room)
     type_in(room, wrong(2), at(2))

@@ -51,3 +51,21 @@ def test_each_browser_is_shown_its_own_csrf_token(app, room, student):
     ours, theirs = token(student), token(other)
     assert student.post("/practice/t-test", {"csrf_token": theirs}).status == 400
     assert student.post("/practice/t-test", {"csrf_token": ours}).status == 200
+
+
+def test_a_token_that_passed_is_still_checked_against_the_session_and_the_referrer(
+    app, room, student
+):
+    def post(visitor, token, referrer):
+        return visitor.client.post(
+            "/practice/t-test",
+            data={"csrf_token": token},
+            headers={"Referer": referrer},
+            base_url="https://localhost",
+        ).status_code
+
+    assert post(student, student.token, "https://localhost/practice") == 303
+    assert post(student, student.token, "https://localhost.example/practice") == 400
+    assert post(student, student.token, "") == 400
+    assert post(student, "", "https://localhost/practice") == 400
+    assert post(Visitor(app, room.student), student.token, "https://localhost/practice") == 400

@@ -5,7 +5,7 @@ import pytest
 from quizapp.course import tables
 from quizapp.course.answering import attempts, handing_in, submissions
 from quizapp.web import traffic
-from quizapp.web.traffic import Traffic, is_busy
+from quizapp.web.traffic import Traffic, arrival, is_busy
 from tests.course.classroom import LATE, NOW, right
 from tests.web.visitor import Visitor
 
@@ -19,6 +19,17 @@ def test_a_password_has_a_queue_of_its_own(path):
     site = Traffic(lambda *_: ["pages"], lambda *_: ["passwords"])
     assert site(request(path, "POST"), None) == ["passwords"]
     assert site(request(path), None) == site(request("/draft", "POST"), None) == ["pages"]
+
+
+def test_attempts_are_closed_no_later_than_the_oldest_request_that_waits():
+    site = Traffic(lambda environ, _: (arrival(environ), site.answered_until()), None)
+    arrived, answered_until = site(request(), None)
+    assert arrived == answered_until < site.answered_until()
+
+
+@pytest.mark.parametrize("unread", [{"CONTENT_LENGTH": "999999"}, {"HTTP_TRANSFER_ENCODING": "x"}])
+def test_a_request_has_not_arrived_while_its_body_may_be_on_the_way(unread):
+    assert Traffic(lambda environ, _: [arrival(environ)], None)(request() | unread, None) == [None]
 
 
 def test_a_job_waits_for_a_lull_but_advances_without_one(monkeypatch):

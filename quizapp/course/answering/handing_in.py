@@ -14,7 +14,8 @@ from sqlalchemy.exc import OperationalError
 
 from quizapp.course import prepared
 from quizapp.course import tables as t
-from quizapp.course.answering.submissions import END_AFTER_SAVE, collect_draft
+from quizapp.course.answering.drafts import END_AFTER_SAVE
+from quizapp.course.answering.submissions import collect_draft
 from quizapp.course.answering.work import any_work
 from quizapp.course.database import Database
 from quizapp.course.lms import score_changes
@@ -68,7 +69,7 @@ def mark_if_ended(
         drafts = prepared.rows(connection, _DRAFTS, ids)
     for draft in drafts:
         give_way()
-        _collect(db, draft.id)
+        _collect(db, draft.id, now)
     with db.write() as connection:
         set_id = connection.execute(_LOCK, ids).scalar_one()  # which every save takes too
         # A save that landed meanwhile leaves it for the next round.
@@ -95,8 +96,8 @@ def mark_all_ended(
             _log.exception("Account %s's attempt at set %s was not marked", account_id, set_id)
 
 
-def _collect(db: Database, variant_id: int) -> None:
+def _collect(db: Database, variant_id: int, now: datetime) -> None:
     try:
-        collect_draft(db, any_work(db, variant_id))
+        collect_draft(db, any_work(db, variant_id), now)
     except QuizappError:  # a fault in the problem: the draft stays, where staff can see it
         _log.exception("The draft of variant %s could not be marked", variant_id)

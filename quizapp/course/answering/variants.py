@@ -106,9 +106,8 @@ def _issue(
     ids = {"attempt": attempt_id, "item": item_id, "draw": number}
     with db.read() as connection:
         [item] = prepared.rows(connection, _TO_ISSUE, ids)
-        issued: int | None = item.issued
-        if issued is not None:
-            return issued
+        if item.issued:
+            return int(item.issued)
         met = ever_met(connection, student.id, item.problem)
 
     # A student who has practised every variant that there is must still get one.
@@ -122,7 +121,7 @@ def _issue(
             issued = connection.scalar(_DRAWN_SINCE, ids)
     if issued is None:
         raise Refused("Staff have just changed this problem. Please open it again.")
-    return issued
+    return int(issued)
 
 
 def resume_practice(db: Database, account: Account, problem_id: str, now: datetime) -> int:

@@ -52,6 +52,7 @@ class Try:
     automatic: bool = False
     blind: bool = False
     on_paper: bool = False
+    collected_at: datetime | None = None  # when it was taken from a draft, until staff mark it
 
 
 @dataclass(frozen=True)
@@ -152,6 +153,8 @@ class Work:
             return Closed.HANDED_IN
         if task and task.timing.is_over(now):
             return Closed.TIME_UP if task.policy.minutes else Closed.PAST_DUE
+        if self._was_collected_after(now):
+            return None
         if not self.tries_left:
             return Closed.NO_TRIES
         return Closed.SPENT if self._is_spent else None
@@ -171,6 +174,11 @@ class Work:
 
     def _known_solved(self, now: datetime) -> bool:
         return (self.assignment or self).solved and self.shows_verdicts(now)
+
+    def _was_collected_after(self, now: datetime) -> bool:
+        """Answers that queued while an older draft took their try are still owed one."""
+        last = self.tries[-1] if self.tries else None
+        return bool(last and last.collected_at and last.at < now < last.collected_at)
 
     @property
     def _is_spent(self) -> bool:
@@ -226,6 +234,7 @@ def _load(db: Database, query: Query, ids: Mapping[str, int], now: datetime | No
             automatic=each.automatic,
             blind=each.blind,
             on_paper=each.on_paper,
+            collected_at=each.graded_at if each.automatic and not each.graded_by else None,
         )
         for each in graded
         if each.variant_id == row.id

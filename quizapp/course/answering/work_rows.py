@@ -78,7 +78,7 @@ OWN = ANY.where(
 )
 IN_COURSE = ANY.where(t.course.c.id == bindparam("course"))
 _TRIES = (
-    select(t.submission, *t.grade.c["marks", "score", "pending"])
+    select(t.submission, *t.grade.c["marks", "score", "pending", "graded_by", "graded_at"])
     .select_from(t.variant)
     .join(t.submission, t.submission.c.variant_id == t.variant.c.id)
     .join(t.grade, t.grade.c.submission_id == t.submission.c.id)

@@ -8,20 +8,14 @@ from quizapp.course import schema
 from quizapp.course.backups import rows
 from quizapp.course.backups.archive import Header, Writer, is_backup
 from quizapp.course.files import private_file
-from quizapp.course.site import SECRET_FILE, database_of
+from quizapp.course.site import SECRET_FILE, database_found
 from quizapp.course.snapshots import snapshot
 from quizapp.errors import QuizappError
 
 
 def back_up(folder: Path, database_url: str | None, file: Path, now: datetime) -> dict[str, int]:
     """Gives each table's count of rows. A database with an older schema is left with it."""
-    db = database_of(folder, database_url)
-    try:
-        if db.file and not db.file.is_file():
-            raise QuizappError(f"there is no site in {folder}; name its data folder with --data")
-    except OSError as error:
-        raise QuizappError(f"cannot read {folder}: {error.strerror}") from None
-
+    db = database_found(folder, database_url)
     with closing(db), db.explaining_failure(), snapshot(db) as connection:
         version, _ = schema.versions(connection)
         if version is None:

@@ -1,7 +1,6 @@
 """Reads the grades that stand, and appends those that staff give."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import replace
 from datetime import datetime
 
 from sqlalchemy import ColumnElement, Connection, bindparam, insert, select, update
@@ -11,7 +10,7 @@ from quizapp.course.answering.judging import is_pending
 from quizapp.course.answering.mistakes import note_mistakes
 from quizapp.course.people.staff import Staff
 from quizapp.course.points import FULL_SCORE
-from quizapp.engine.marks import Marking, Verdict
+from quizapp.engine.marks import Marking
 
 _later = t.grade.alias("later")
 _STANDS = ~(
@@ -47,15 +46,6 @@ def touch(connection: Connection, variant_ids: Collection[int]) -> None:
 
 def stored_score(marking: Marking) -> int:
     return round(marking.score * FULL_SCORE)
-
-
-def with_blanks(marking: Marking) -> Marking:
-    """What cannot be read counts as a blank, where the student cannot be asked again."""
-    steps = {
-        name: replace(mark, verdict=Verdict.BLANK) if mark.verdict is Verdict.UNREADABLE else mark
-        for name, mark in marking.steps.items()
-    }
-    return replace(marking, steps=steps)
 
 
 def append_grades(

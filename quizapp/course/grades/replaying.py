@@ -118,7 +118,7 @@ def _remark(
     for each in tries:
         known = seen(earlier, blind=each.blind)  # whatever the set shows now
         marking = judge(variant, each.answers, change.problem_set.policy, change.voided, known)
-        marking = grading.with_blanks(marking)
+        marking = marking.with_blanks()
         for step in [s for s, mark in marking.steps.items() if mark.verdict is Verdict.PENDING]:
             if given := marks.get((each.variant_id, step, each.answers[step])):
                 marking = written.with_mark(marking, step, given.percent, given.comment)

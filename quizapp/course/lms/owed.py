@@ -64,7 +64,7 @@ def owed(connection: Connection, link_id: int, now: datetime) -> dict[str, Owed]
     if (where := connection.execute(_WHERE, {"link": link_id}).first()) is None:
         return {}
     *course, set_id = where
-    scheme = Scheme(sets.load(connection, t.problem_set.c.id == set_id), (), now)
+    scheme = Scheme([sets.load_set(connection, set_id)], (), now)
     found = scores(connection, Course(*course), scheme)
     # Of a student's adjustments, the newest stands.
     whole = {row.account_id: row.kind for row in connection.execute(_WHOLE_SET, {"set": set_id})}

@@ -168,7 +168,7 @@ def job(db: Database, batch_id: int, run: int) -> tuple[Batch, ProblemSet, str]:
         for batch in _read(connection, (t.batch.c.id == batch_id) & (t.batch.c.run == run)):
             the_set = t.problem_set.c.id == batch.set_id
             course = select(t.course.c.title).join_from(t.course, t.problem_set).where(the_set)
-            return batch, sets.load(connection, the_set)[0], connection.scalar(course) or ""
+            return batch, sets.load_set(connection, batch.set_id), connection.scalar(course) or ""
     raise Superseded
 
 

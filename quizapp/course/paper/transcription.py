@@ -6,7 +6,7 @@ from itertools import zip_longest
 
 from quizapp.course.answering.judging import judge
 from quizapp.course.answering.submissions import answers_to
-from quizapp.course.grades import grading, written
+from quizapp.course.grades import written
 from quizapp.course.paper.papers import Paper, Printed
 from quizapp.course.problem_sets.policy import Policy
 from quizapp.course.refusals import Refused
@@ -82,4 +82,4 @@ def mark_typed(printed: Printed, typed: Typed, policy: Policy) -> Marked:
         if step.is_picked:
             answers[step.name] = marking.steps[step.name].read_as or answers[step.name]
     unread = {n: m.reason for n, m in marking.steps.items() if m.verdict is Verdict.UNREADABLE}
-    return Marked(printed, answers, credits, grading.with_blanks(marking), unread, bad_credits)
+    return Marked(printed, answers, credits, marking.with_blanks(), unread, bad_credits)

@@ -61,7 +61,7 @@ def edit_set(
             standing.restate(connection, old.id)
         else:  # points alone change no standing
             score_changes.note_set(connection, old.id)
-        (new,) = sets.load(connection, t.problem_set.c.id == old.id)
+        new = sets.load_set(connection, old.id)
         changes = [
             *_changed({"Title": old.title}, {"Title": title}),
             *_changed(describe(old.policy, course.zone), describe(policy, course.zone)),

@@ -92,7 +92,7 @@ def accommodate(
             if percent != USUAL_TIME:
                 add = insert(t.accommodation).values(course_id=course.id, time_percent=percent)
                 connection.execute(add, [{"account_id": id} for id in ids])
-        for each in sets.load(connection, t.problem_set.c.course_id == course.id):
+        for each in sets.load_sets(connection, course, drafts=True):
             if each.policy.minutes:
                 standing.restate(connection, each.id, ids)
         for was, alike in groupby(ids, before.__getitem__):

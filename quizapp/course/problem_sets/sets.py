@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
-from functools import lru_cache
+from functools import cache
 from typing import Any
 
 from sqlalchemy import Boolean, ColumnElement, Connection, bindparam, delete, insert, select, update
@@ -27,10 +27,22 @@ from quizapp.course.problems.revisions import Revision, problem_of
 from quizapp.course.refusals import NotFound, Refused
 from quizapp.course.text import tidy
 
+_SETS = (  # each once for every pool that it has
+    select(t.problem_set, t.pool.c.id.label("pool_id"), t.pool.c.draws)
+    .outerjoin_from(t.problem_set, t.pool)
+    .order_by(t.problem_set.c.due_at.nulls_last(), t.problem_set.c.id, t.pool.c.id)
+)
+_ITEMS = (
+    select(*t.item.c["set_id", "removed", "id", "hundredths", "pool_id", "pinned", "voided"])
+    .add_columns(*t.revision.c["problem", "title", "id", "hash"])
+    .select_from(t.item.join(t.revision).join(t.problem_set))
+    .order_by(t.item.c.position, t.item.c.id)
+)
+_ONE = t.problem_set.c.id == bindparam("set")
 _IN_COURSE = (t.problem_set.c.course_id == bindparam("course")) & (
     t.problem_set.c.published | bindparam("drafts", type_=Boolean)
 )
-_ONE_IN_COURSE = _IN_COURSE & (t.problem_set.c.id == bindparam("set"))
+_ONE_IN_COURSE = _IN_COURSE & _ONE
 
 
 @dataclass(frozen=True)
@@ -90,12 +102,12 @@ class ProblemSet:
 def list_sets(db: Database, course: Course, *, drafts: bool) -> list[ProblemSet]:
     """In order of due date, then of making."""
     with db.read() as connection:
-        return load(connection, _IN_COURSE, course=course.id, drafts=drafts)
+        return load_sets(connection, course, drafts=drafts)
 
 
 def get_set(db: Database, course: Course, set_id: int, *, drafts: bool) -> ProblemSet:
     with db.read() as connection:
-        found = load(connection, _ONE_IN_COURSE, course=course.id, set=set_id, drafts=drafts)
+        found = _load(connection, _ONE_IN_COURSE, course=course.id, set=set_id, drafts=drafts)
     if not found:
         raise NotFound
     return found[0]
@@ -243,24 +255,22 @@ def _set_published(
         audit.record(connection, by, f"{verb} {problem_set.title}.", now)
 
 
-@lru_cache(maxsize=16)
+def load_set(connection: Connection, set_id: int) -> ProblemSet:
+    """For one whose id is stored. An id from a request goes through `get_set`."""
+    (found,) = _load(connection, _ONE, set=set_id)
+    return found
+
+
+def load_sets(connection: Connection, course: Course, *, drafts: bool) -> list[ProblemSet]:
+    return _load(connection, _IN_COURSE, course=course.id, drafts=drafts)
+
+
+@cache
 def _queries(which: ColumnElement[bool]) -> tuple[Query, Query]:
-    """Of the sets, each once for every pool that it has, and of their items."""
-    sets = (
-        select(t.problem_set, t.pool.c.id.label("pool_id"), t.pool.c.draws)
-        .outerjoin_from(t.problem_set, t.pool)
-        .order_by(t.problem_set.c.due_at.nulls_last(), t.problem_set.c.id, t.pool.c.id)
-    )
-    items = (
-        select(*t.item.c["set_id", "removed", "id", "hundredths", "pool_id", "pinned", "voided"])
-        .add_columns(*t.revision.c["problem", "title", "id", "hash"])
-        .select_from(t.item.join(t.revision).join(t.problem_set))
-        .order_by(t.item.c.position, t.item.c.id)
-    )
-    return sets.where(which), items.where(which)
+    return _SETS.where(which), _ITEMS.where(which)
 
 
-def load(connection: Connection, which: ColumnElement[bool], **values: int) -> list[ProblemSet]:
+def _load(connection: Connection, which: ColumnElement[bool], **values: int) -> list[ProblemSet]:
     set_rows, item_rows = (prepared.rows(connection, each, values) for each in _queries(which))
     pools: dict[int, dict[int, int]] = defaultdict(dict)
     for row in set_rows:

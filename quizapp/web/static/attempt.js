@@ -8,17 +8,19 @@ addEventListener("DOMContentLoaded", () => {
     if (place.textContent !== text) place.textContent = text;
   };
 
-  // The wall clock keeps running while a laptop sleeps. Loading the page took some of the time.
+  // The wall clock keeps running while a laptop sleeps. The server tells the time that was left
+  // when a request reached it, so it is counted from the request, however slow the reply was.
   const [load] = performance.getEntriesByType("navigation");
-  let endsAt = Date.now() - (performance.now() - load.responseStart) + 1000 * timer.dataset.seconds;
+  let endsAt = Date.now() - (performance.now() - load.requestStart) + 1000 * timer.dataset.seconds;
   const left = () => Math.max((endsAt - Date.now()) / 1000, 0);
 
   async function askTheServer() {
     try {
+      const askedAt = Date.now();
       const reply = await fetch(timer.dataset.clock, { signal: AbortSignal.timeout(8000) });
       const { seconds_left: seconds } = await reply.json();
       if (seconds > left() + 30) say("timer-news", "Time has been added.");
-      endsAt = Date.now() + 1000 * seconds;
+      endsAt = askedAt + 1000 * seconds;
       return seconds;
     } catch {
       return null;
