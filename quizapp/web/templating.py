@@ -49,6 +49,13 @@ class _Compiler(compiler.CodeGenerator):
         super().visit_Template(node, frame)
         self.writeline(f"from {__name__} import escaped as escape")
 
+    def visit_Getattr(self, node: nodes.Getattr, frame: compiler.Frame) -> None:
+        """Asks Jinja only for what is no attribute, such as a key of a dict."""
+        self.write("(_found if (_found := getattr(_of := ")
+        self.visit(node.node, frame)
+        self.write(f", {node.attr!r}, missing)) is not missing")
+        self.write(f" else environment.getattr(_of, {node.attr!r}))")
+
 
 class _Context(runtime.Context):
     def call(self, callee: Any, /, *arguments: Any, **named: Any) -> Any:

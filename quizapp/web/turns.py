@@ -12,7 +12,7 @@ from collections.abc import Iterable
 from queue import SimpleQueue
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
-PATIENCE_SECONDS = 0.02  # a request holds up the next for once or twice this, at most
+PATIENCE_SECONDS = 0.04  # a request holds up the next for once or twice this, at most
 MOST_AT_ONCE = 6  # requests being served, slow ones included
 
 _Reply = SimpleQueue[Iterable[bytes] | BaseException]
