@@ -17,7 +17,7 @@ from importlib.metadata import version
 from wsgiref.types import WSGIApplication
 
 from granian import Granian
-from granian.constants import Interfaces
+from granian.constants import HTTPModes, Interfaces
 from granian.log import LogLevels
 from sqlalchemy.exc import SQLAlchemyError
 
@@ -90,6 +90,7 @@ def serve(load: Loader, address: Address, workers: int, on_ready: Callable[[], N
         address=address.ip,
         port=address.port,
         interface=Interfaces.WSGI,
+        http=HTTPModes.http1,  # in HTTP/2, nothing need say that a body is still to come
         workers=workers,
         blocking_threads=THREADS,
         backlog=8192,
@@ -133,7 +134,8 @@ def _load_site(site: Site, demo: bool) -> WSGIApplication:
 
     db = Database(site.url)
     app = create_app(db, site.secret, demo=demo)
-    traffic = Traffic(InTurn(app, 1 if db.file else POSTGRES_LANES), InTurn(app, patience=1))
+    pages = InTurn(app, 1 if db.file else POSTGRES_LANES)
+    traffic = Traffic(pages, passwords=InTurn(app, patience=1), uploads=InTurn(app, patience=0.2))
     threading.Thread(target=warm_up, args=(app, traffic.give_way), daemon=True).start()
     threading.Thread(target=_keep_closing_attempts, args=(db, traffic), daemon=True).start()
     threading.Thread(target=_keep_sending_scores, args=(db,), daemon=True).start()

@@ -15,6 +15,7 @@ from flask_wtf.csrf import generate_csrf
 from itsdangerous import BadSignature
 
 MOST_KEPT = 4096  # browsers that a process remembers
+MOST_KEPT_LENGTH = 500  # of a token and its sites; a padded token passes too
 
 
 class RememberedSessions(SecureCookieSessionInterface):
@@ -48,12 +49,14 @@ class RememberedSessions(SecureCookieSessionInterface):
 
     def check_csrf(self, app: Flask, request: Request) -> None:
         """Flask-WTF's check, unless it has passed before on all the same grounds."""
-        protect, token = app.extensions["csrf"].protect, request.form.get("csrf_token")
-        if not token:  # it may be in a header
+        protect, token = app.extensions["csrf"].protect, request.form.get("csrf_token", "")
+        sites = (
+            (request.host, *(request.referrer or "").split("/")[:3]) if request.is_secure else ()
+        )
+        if token and sum(map(len, (token, *sites))) <= MOST_KEPT_LENGTH:
+            self._passed(protect, session.get("csrf_token"), token, sites)
+        else:
             protect()
-            return
-        sites = request.is_secure and (request.host, *(request.referrer or "").split("/")[:3])
-        self._passed(protect, session.get("csrf_token"), token, sites)
 
     def _verify(self, app: Flask, cookie: str) -> tuple[Mapping[str, Any], float]:
         serializer = self.get_signing_serializer(app)

@@ -1,7 +1,7 @@
 """Notes when each request arrived, before it queues, and tells work that can wait when to.
 
-A request with a password spends its time being hashed. It has a queue of its own, so the requests
-behind it do not wait for it.
+A request with a password spends its time being hashed, and an upload in arriving. Each kind has a
+queue of its own, so that pages wait for neither.
 """
 
 import io
@@ -32,25 +32,26 @@ def is_busy(environ: WSGIEnvironment) -> bool:
 
 
 class Traffic:
-    def __init__(self, pages: WSGIApplication, passwords: WSGIApplication) -> None:
-        self._pages, self._passwords = pages, passwords
+    def __init__(
+        self, pages: WSGIApplication, passwords: WSGIApplication, uploads: WSGIApplication
+    ) -> None:
+        self._pages, self._passwords, self._uploads = pages, passwords, uploads
         self._unanswered: dict[int, datetime] = {}  # since when
         self._ended = deque([-1.0] * BUSY_PER_SECOND, maxlen=BUSY_PER_SECOND)  # when, oldest first
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        is_whole = _read_ahead(environ)
-        now = datetime.now(UTC)
-        environ[_ARRIVED] = now if is_whole else None
+        if not _read_ahead(environ):
+            return self._uploads(environ, start_response)
+        now = environ[_ARRIVED] = datetime.now(UTC)
         if environ["REQUEST_METHOD"] == "POST" and _WITH_PASSWORD.search(environ["PATH_INFO"]):
             return self._passwords(environ, start_response)
         environ[_BUSY] = time.monotonic() - self._ended[0] < 1
-        if is_whole:
-            self._unanswered[id(environ)] = now
+        self._unanswered[id(environ)] = now
         try:
             return self._pages(environ, start_response)
         finally:
             self._ended.append(time.monotonic())
-            self._unanswered.pop(id(environ), None)
+            del self._unanswered[id(environ)]
 
     def answered_until(self) -> datetime:
         """Every request that had arrived before this moment has been answered."""

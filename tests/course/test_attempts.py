@@ -1,3 +1,4 @@
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import replace
 from datetime import timedelta
 
@@ -5,7 +6,7 @@ import pytest
 from sqlalchemy import insert, update
 
 from quizapp.course import tables
-from quizapp.course.answering import attempts, handing_in
+from quizapp.course.answering import attempts, handing_in, standing
 from quizapp.course.answering.dealing import deal
 from quizapp.course.answering.submissions import Outcome, save
 from quizapp.course.answering.variants import NotStarted, new_practice
@@ -109,14 +110,18 @@ def test_save_that_arrived_in_time_counts_even_if_closing_overtook_it(room):
     assert room.open().earned == 6
 
 
-@pytest.mark.parametrize("policy", [{"tries": 1}, {"tries": 2, "fresh_retry": True}])
+@pytest.mark.parametrize(
+    "policy", [{"tries": 1}, {"tries": 2, "fresh_retry": True}, {"penalty_percent": 50}]
+)
 def test_save_that_queued_while_an_older_draft_took_its_try_still_counts(room, policy):
     begin(room, **policy)
     type_in(room, wrong(), at(29))
     handing_in.mark_all_ended(room.db, at(31))
     assert type_in(room, right(room.open()), at(30)).outcome is Outcome.SAVED
     handing_in.mark_all_ended(room.db, at(32))
-    assert room.open().earned == 6
+    assert (room.open().earned, room.open().assignment.tries_used) == (6, 1)
+    extensions.add_time(room.db, room.staff(), room.set, 1, at(40))  # which sums it up again
+    assert (room.open().earned, room.open().assignment.tries_used) == (6, 1)
 
 
 def test_time_added_after_the_last_try_was_collected_gives_no_further_try(room):
@@ -127,6 +132,22 @@ def test_time_added_after_the_last_try_was_collected_gives_no_further_try(room):
     assert type_in(room, right(room.open()), at(33)).outcome is Outcome.CLOSED
     handing_in.mark_all_ended(room.db, at(41))
     assert room.open().earned == 0
+
+
+def test_a_save_and_added_time_take_their_locks_in_the_same_order(room, monkeypatch):
+    begin(room)
+    attempts.reopen(room.db, room.staff(), room.set, room.student.id, at(60), at(31))
+    work, restate, saving = room.open(), standing.restate, []
+
+    def restate_during_a_save(*arguments):
+        saving.append(pool.submit(save, room.db, room.student, work.id, wrong(), at(33)))
+        wait(saving, timeout=0.3)
+        restate(*arguments)
+
+    monkeypatch.setattr(standing, "restate", restate_during_a_save)
+    with ThreadPoolExecutor(1) as pool:
+        extensions.add_time(room.db, room.staff(), room.set, 10, at(33))
+    assert saving[0].result().outcome is Outcome.SAVED
 
 
 def test_slow_save_does_not_undo_a_later_one_and_emptied_boxes_stay_empty(room):

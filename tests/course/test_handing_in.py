@@ -65,6 +65,21 @@ def test_a_slow_save_from_before_handing_in_is_counted(room):
     assert score(room) == 6
 
 
+@pytest.mark.parametrize("marked_first", [False, True])
+@pytest.mark.parametrize("verdicts", [Reveal.AT_ONCE, Reveal.WHEN_FINISHED])
+def test_a_save_that_queued_while_another_worker_took_the_hand_in_counts(
+    room, verdicts, marked_first
+):
+    begin(room, tries=1, verdicts=verdicts)
+    type_in(room, wrong(), at(0.5))
+    hand_in(room.db, room.timing(), at(2))
+    if marked_first:
+        mark_all_ended(room.db, at(0.9))  # a job's clock is behind its own queue
+    assert type_in(room, right(room.open()), at(1)).outcome is Outcome.SAVED
+    mark_all_ended(room.db, at(3))
+    assert (score(room), room.timing().handed_in) == (6, True)
+
+
 def test_a_save_that_lands_during_marking_is_left_for_the_next_round(room):
     begin(room)
     type_in(room, right(room.open()), at(1))

@@ -6,10 +6,12 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from datetime import timedelta
 
+import pytest
 from sqlalchemy import select, update
 
 from quizapp.course import tables as t
 from quizapp.course.problem_sets.policy import Policy
+from quizapp.web.traffic import MOST_BYTES_AHEAD
 from quizapp.web.turns import MOST_AT_ONCE
 from tests.course.classroom import race
 from tests.durability.hall import eventually, now
@@ -71,9 +73,9 @@ def test_of_saves_that_race_the_time_limit_the_last_acknowledged_counts(hall):
     check_counted(hall, exam, dict(race(save_until_refused, len(students))))
 
 
-def start_posting(hall, student, variant_id, missing):
+def start_posting(hall, student, variant_id, missing, padding=0):
     """A submission whose last bytes have yet to be sent."""
-    body = f"csrf_token={student.token}&answer-limits=2&answer-df=125"
+    body = f"csrf_token={student.token}&x={'x' * padding}&answer-limits=2&answer-df=125"
     connection = socket.create_connection(("127.0.0.1", hall.server.port), timeout=60)
     connection.sendall(
         f"POST /variants/{variant_id} HTTP/1.1\r\nHost: localhost\r\n"
@@ -84,17 +86,25 @@ def start_posting(hall, student, variant_id, missing):
     return connection
 
 
-def test_slow_connections_hold_up_nobody_and_one_that_breaks_uses_no_try(hall):
+@pytest.mark.parametrize("padding", [0, MOST_BYTES_AHEAD])
+def test_slow_connections_hold_up_nobody_and_one_that_breaks_uses_no_try(hall, padding):
     student, homework = hall.student(), hall.publish(Policy(tries=2))
     variant_id = student.open(hall.path(homework, homework.items[0]))
     with ExitStack() as stack:
         whole, *broken = (
-            stack.enter_context(start_posting(hall, student, variant_id, "5")) for _ in range(CROWD)
+            stack.enter_context(start_posting(hall, student, variant_id, "5", padding))
+            for _ in range(CROWD)
         )
         assert {student.get(f"/variants/{variant_id}").status for _ in range(10)} == {200}
         for each in broken:
             each.shutdown(socket.SHUT_WR)
-            each.recv(100)
         whole.sendall(b"5")
         assert whole.recv(12) == b"HTTP/1.1 200"
+        assert not [each for each in broken if each.recv(12) == b"HTTP/1.1 200"]
     assert [each.answers for each in stored_tries(hall)[variant_id]] == [typed(125)]
+
+
+def test_http_2_is_refused_since_its_requests_need_not_say_that_a_body_follows(hall):
+    with socket.create_connection(("127.0.0.1", hall.server.port), timeout=60) as connection:
+        connection.sendall(b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n")
+        assert connection.recv(5) in (b"", b"HTTP/")  # and no frame of settings

@@ -69,3 +69,8 @@ def test_a_token_that_passed_is_still_checked_against_the_session_and_the_referr
     assert post(student, student.token, "") == 400
     assert post(student, "", "https://localhost/practice") == 400
     assert post(Visitor(app, room.student), student.token, "https://localhost/practice") == 400
+
+
+def test_a_padded_token_is_not_remembered(app, student):
+    student.client.post("/practice/t-test", data={"csrf_token": student.token + "~" * 10_000})
+    assert app.session_interface._passed.cache_info().currsize == 0

@@ -16,27 +16,29 @@ def request(path="/", method="GET"):
 
 @pytest.mark.parametrize("path", ["/sign-in", "/stats/join/ABC", "/welcome/token"])
 def test_a_password_has_a_queue_of_its_own(path):
-    site = Traffic(lambda *_: ["pages"], lambda *_: ["passwords"])
+    site = Traffic(lambda *_: ["pages"], lambda *_: ["passwords"], None)
     assert site(request(path, "POST"), None) == ["passwords"]
     assert site(request(path), None) == site(request("/draft", "POST"), None) == ["pages"]
 
 
 def test_attempts_are_closed_no_later_than_the_oldest_request_that_waits():
-    site = Traffic(lambda environ, _: (arrival(environ), site.answered_until()), None)
+    site = Traffic(lambda environ, _: (arrival(environ), site.answered_until()), None, None)
     arrived, answered_until = site(request(), None)
     assert arrived == answered_until < site.answered_until()
 
 
 @pytest.mark.parametrize("unread", [{"CONTENT_LENGTH": "999999"}, {"HTTP_TRANSFER_ENCODING": "x"}])
 def test_a_request_has_not_arrived_while_its_body_may_be_on_the_way(unread):
-    assert Traffic(lambda environ, _: [arrival(environ)], None)(request() | unread, None) == [None]
+    assert Traffic(None, None, uploads=lambda environ, _: [arrival(environ)])(
+        request() | unread, None
+    ) == [None]
 
 
 def test_a_job_waits_for_a_lull_but_advances_without_one(monkeypatch):
     naps = []
     clock = SimpleNamespace(monotonic=lambda: sum(naps), sleep=naps.append)
     monkeypatch.setattr(traffic, "time", clock)
-    site = Traffic(lambda *_: site.give_way(), None)
+    site = Traffic(lambda *_: site.give_way(), None, None)
     site.give_way()
     assert not naps
     site(request(), None)
@@ -44,7 +46,7 @@ def test_a_job_waits_for_a_lull_but_advances_without_one(monkeypatch):
 
 
 def test_a_worker_is_busy_only_while_requests_come_thick(monkeypatch):
-    site, clock = Traffic(lambda environ, start_response: is_busy(environ), None), 5
+    site, clock = Traffic(lambda environ, start_response: is_busy(environ), None, None), 5
     monkeypatch.setattr(traffic.time, "monotonic", lambda: clock)
     assert [site(request(), None) for _ in range(21)] == [False] * 20 + [True]
     clock += 1

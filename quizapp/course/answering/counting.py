@@ -53,10 +53,8 @@ def count_try(
     solved = all(each.verdict is Verdict.CORRECT for each in marking.steps.values())
     standing = {}
     if task:
-        sent = (
-            *task.sent,
-            Sent(work.id, score, at, late, work.blind, is_pending(marking)),
-        )
+        how = late, work.blind, is_pending(marking)
+        sent = (*task.sent, Sent(work.id, score, at, *how, collected_at=collected_at))
         summary = sum_up(sent, task.timing)
         best, solved = summary.best[work.id], solved or work.id in summary.flawless
         standing = {

@@ -64,12 +64,13 @@ def mark_if_ended(
     """Whether the attempt was `being_marked`. `give_way` is called before each draft."""
     if not timing.being_marked(now):
         return False
-    ids = {"attempt": timing.attempt_id, "ended": timing.finished_at or timing.deadline.ends_at}
+    ended = timing.finished_at or timing.deadline.ends_at or now
+    ids = {"attempt": timing.attempt_id, "ended": ended}
     with db.read() as connection:
         drafts = prepared.rows(connection, _DRAFTS, ids)
     for draft in drafts:
         give_way()
-        _collect(db, draft.id, now)
+        _collect(db, draft.id, max(now, ended))
     with db.write() as connection:
         set_id = connection.execute(_LOCK, ids).scalar_one()  # which every save takes too
         # A save that landed meanwhile leaves it for the next round.

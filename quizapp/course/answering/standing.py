@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Row, bindparam, select, update
+from sqlalchemy import Connection, Row, bindparam, case, func, select, update
 
 from quizapp.course import tables as t
 from quizapp.course.lms import score_changes
@@ -17,6 +17,14 @@ from quizapp.course.problem_sets.timings import ATTEMPTS, timing_of
 from quizapp.course.tables.work import SET_STANDING
 
 _Row = Row[*tuple[Any, ...]]
+
+_first = t.grade.alias("first")
+_FIRST_GRADED_AT = select(func.min(_first.c.graded_at)).where(
+    _first.c.submission_id == t.submission.c.id
+)
+COLLECTED_AT = case((t.submission.c.automatic, _FIRST_GRADED_AT.scalar_subquery())).label(
+    "collected_at"
+)
 
 
 class Sent(NamedTuple):
@@ -29,12 +37,17 @@ class Sent(NamedTuple):
     blind: bool
     pending: bool
     on_paper: bool = False
+    collected_at: datetime | None = None  # when it was taken from a draft
 
     @classmethod
     def of(cls, row: _Row) -> "Sent":
-        """From a submission joined to its grade."""
-        how = row.late, row.blind, row.pending, row.on_paper
+        """From a submission joined to its grade, with COLLECTED_AT."""
+        how = row.late, row.blind, row.pending, row.on_paper, row.collected_at
         return cls(row.variant_id, row.score, row.submitted_at, *how)
+
+    def overtook(self, at: datetime) -> bool:
+        """Whether this draft was collected while answers that arrived at `at` were in a queue."""
+        return self.collected_at is not None and self.at < at < self.collected_at
 
 
 @dataclass(frozen=True)
@@ -70,7 +83,8 @@ def sum_up(sent: Sequence[Sent], timing: Timing) -> Summary:
             pending |= each.pending
             if each.score == FULL_SCORE:
                 flawless.add(each.variant_id)
-        tries += not (following and each.blind and following.blind)
+        unseen = following and ((each.blind and following.blind) or each.overtook(following.at))
+        tries += not unseen
     return Summary(tries, best, flawless, pending)
 
 
@@ -90,6 +104,7 @@ _SENT = (
         *t.variant.c["attempt_id", "item_id", "best_score", "solved"],
         *t.submission.c["id", "variant_id", "submitted_at", "late", "blind", "on_paper"],
         *t.grade.c["score", "pending"],
+        COLLECTED_AT,
     )
     .select_from(t.attempt)
     .join(t.variant, t.variant.c.attempt_id == t.attempt.c.id)

@@ -88,8 +88,7 @@ def collect_draft(db: Database, work: Work, now: datetime) -> Work:
     while work.draft and work.assignment and work.assignment.policy.minutes:
         answers, at = work.draft.answers, work.draft.at
         # Should staff put a withdrawn problem back, the attempt will have closed for good.
-        then = replace(work.assignment, withdrawn=False, timing=work.assignment.timing.as_of(at))
-        in_set = replace(work, assignment=then)
+        in_set = replace(work, assignment=replace(work.assignment, withdrawn=False)).as_of(at)
         overtaken = bool(work.tries) and at < work.tries[-1].at
         if in_set.closed(at) or overtaken or _repeated(work, answers):
             break
@@ -119,7 +118,8 @@ def storable(typed: str, most: int = MAX_WRITTEN_LENGTH) -> str:
 def _own_work(db: Database, account: Account, variant_id: int, now: datetime) -> Work:
     work = own_work(db, account, variant_id, now)
     work.check_may_practise()
-    return work
+    finished_at = work.assignment and work.assignment.timing.finished_at
+    return work.as_of(now) if finished_at and now < finished_at else work
 
 
 def _repeated(work: Work, answers: Mapping[str, str]) -> Try | None:

@@ -1,7 +1,7 @@
 """A student's work on one variant: who may see it, and what they may still do."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from decimal import Decimal
 from enum import Enum
@@ -52,7 +52,6 @@ class Try:
     automatic: bool = False
     blind: bool = False
     on_paper: bool = False
-    collected_at: datetime | None = None  # when it was taken from a draft, until staff mark it
 
 
 @dataclass(frozen=True)
@@ -153,11 +152,18 @@ class Work:
             return Closed.HANDED_IN
         if task and task.timing.is_over(now):
             return Closed.TIME_UP if task.policy.minutes else Closed.PAST_DUE
-        if self._was_collected_after(now):
-            return None
+        if task and task.sent and task.sent[-1].overtook(now):
+            return None  # these answers share the try that an older draft has taken
         if not self.tries_left:
             return Closed.NO_TRIES
         return Closed.SPENT if self._is_spent else None
+
+    def as_of(self, at: datetime) -> "Work":
+        """For answers that arrived then, which a later hand-in does not shut out."""
+        task = self.assignment
+        if task is None or task.timing.finished_at is None:
+            return self
+        return replace(self, assignment=replace(task, timing=task.timing.as_of(at)))
 
     def may_open_solution(self, now: datetime) -> bool:
         task = self.assignment
@@ -174,11 +180,6 @@ class Work:
 
     def _known_solved(self, now: datetime) -> bool:
         return (self.assignment or self).solved and self.shows_verdicts(now)
-
-    def _was_collected_after(self, now: datetime) -> bool:
-        """Answers that queued while an older draft took their try are still owed one."""
-        last = self.tries[-1] if self.tries else None
-        return bool(last and last.collected_at and last.at < now < last.collected_at)
 
     @property
     def _is_spent(self) -> bool:
@@ -234,7 +235,6 @@ def _load(db: Database, query: Query, ids: Mapping[str, int], now: datetime | No
             automatic=each.automatic,
             blind=each.blind,
             on_paper=each.on_paper,
-            collected_at=each.graded_at if each.automatic and not each.graded_by else None,
         )
         for each in graded
         if each.variant_id == row.id

@@ -6,6 +6,7 @@ from sqlalchemy import bindparam, func, select
 
 from quizapp.course import prepared
 from quizapp.course import tables as t
+from quizapp.course.answering.standing import COLLECTED_AT
 from quizapp.course.database import Database
 from quizapp.course.grades.adjustments import Kind
 from quizapp.course.people.courses import is_student
@@ -78,7 +79,7 @@ OWN = ANY.where(
 )
 IN_COURSE = ANY.where(t.course.c.id == bindparam("course"))
 _TRIES = (
-    select(t.submission, *t.grade.c["marks", "score", "pending", "graded_by", "graded_at"])
+    select(t.submission, *t.grade.c["marks", "score", "pending"], COLLECTED_AT)
     .select_from(t.variant)
     .join(t.submission, t.submission.c.variant_id == t.variant.c.id)
     .join(t.grade, t.grade.c.submission_id == t.submission.c.id)

@@ -116,6 +116,8 @@ def add_time(
         reopened = select(*t.attempt.c["id", "reopened_until"]).where(
             t.attempt.c.set_id == problem_set.id, t.attempt.c.reopened_until > now
         )
+        # Before the attempts, which is the order in which a save locks them.
+        standing.interrupt_submissions(connection, problem_set.id, None, None)
         for attempt_id, until in connection.execute(reopened).all():
             theirs = update(t.attempt).filter_by(id=attempt_id)
             connection.execute(theirs.values(reopened_until=until + added))
