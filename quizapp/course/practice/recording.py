@@ -1,13 +1,14 @@
 """Adds the first try at a practice variant to the student's skills and habits."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, Executable, Table, bindparam, select, update
+from sqlalchemy import ClauseElement, Connection, Table, bindparam, select, update
 from sqlalchemy.dialects import postgresql, sqlite
 
+from quizapp.course import prepared
 from quizapp.course import tables as t
 from quizapp.course.answering.work import Work
 from quizapp.course.practice.exposure import exposed_by_variant
@@ -16,7 +17,9 @@ from quizapp.course.practice.skills import Skill
 from quizapp.engine.marks import Marking, Verdict
 
 
-def _upsert(table: Table, returning: Sequence[Any] = (), **changes: Any) -> dict[str, Executable]:
+def _upsert(
+    table: Table, returning: Sequence[Any] = (), **changes: Any
+) -> dict[str, ClauseElement]:
     """By the database's name: adds a row, or changes the one that has its key."""
     key = list(table.primary_key)
     statements: Mapping[str, Any] = {
@@ -39,18 +42,18 @@ _AVOIDED = _upsert(t.habit, avoided_before=t.habit.c.avoided_at, avoided_at=_AT)
 def note_first_try(connection: Connection, work: Work, marking: Marking, at: datetime) -> bool:
     """Goes in the submission's transaction. Says whether this try mastered the problem."""
     database, problem = connection.dialect.name, work.variant.problem.id
-    unaided = not connection.scalar(_AIDED, {"variant": work.id})
+    unaided = not prepared.scalar(connection, _AIDED, {"variant": work.id})
     right = {name for name, mark in marking.steps.items() if mark.verdict is Verdict.CORRECT}
 
     # Adding or touching the row locks it, so one student's tries are noted one at a time.
-    blank = {"account_id": work.account_id, "problem": problem, **asdict(Skill(at, at))}
-    before = Skill(*connection.execute(_LOCK_SKILL[database], blank).one())
+    blank = {"account_id": work.account_id, "problem": problem, **vars(Skill(at, at))}
+    before = Skill(*prepared.rows(connection, _LOCK_SKILL[database], blank)[0])
     clean = unaided and right == marking.steps.keys()
     if clean and work.repeat:
         skill = replace(before, last_at=at, misses=0)
     else:
         skill = before.after(clean=clean, at=at)
-    connection.execute(_SET_SKILL, {"account": work.account_id, "of": problem, **asdict(skill)})
+    prepared.run(connection, _SET_SKILL, {"account": work.account_id, "of": problem, **vars(skill)})
 
     made = {mark.mistake for mark in marking.steps.values() if mark.mistake}
     exposed = exposed_by_variant(work.variant) if unaided and not work.repeat else {}
@@ -59,7 +62,6 @@ def note_first_try(connection: Connection, work: Work, marking: Marking, at: dat
         (_MADE, made, {"times": 1, "made_at": at, "made_in": problem, "of": problem}),
         (_AVOIDED, avoided, {"times": 0, "avoided_at": at}),
     ):
-        if mistakes:
-            row = {"account_id": work.account_id, "at": at, **values}
-            connection.execute(statement[database], [{**row, "mistake": id} for id in mistakes])
+        row = {"account_id": work.account_id, "at": at, **values}
+        prepared.run(connection, statement[database], *({**row, "mistake": id} for id in mistakes))
     return skill.mastered_at != before.mastered_at
