@@ -4,6 +4,8 @@ import hashlib
 import importlib
 import os
 import pkgutil
+from collections.abc import Callable
+from typing import Any
 
 from flask import Flask
 from werkzeug.routing import BaseConverter
@@ -24,8 +26,14 @@ class _Id(BaseConverter):
         return int(value)
 
 
+class _Site(Flask):
+    def ensure_sync(self, func: Callable[..., Any]) -> Callable[..., Any]:
+        """No view or hook is a coroutine, which Flask would ask of each at every request."""
+        return func
+
+
 def create_app(db: Database, secret: str, *, demo: bool = False) -> Flask:
-    app = Flask(__name__, template_folder=shipped("templates"), static_folder=None)
+    app = _Site(__name__, template_folder=shipped("templates"), static_folder=None)
     # Browsers share cookies among ports, so each site on a host needs its own name.
     cookie = "quizapp_" + hashlib.sha256(secret.encode()).hexdigest()[:8]
     app.config.update(SECRET_KEY=secret, SESSION_COOKIE_NAME=cookie, SESSION_COOKIE_SAMESITE="Lax")

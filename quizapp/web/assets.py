@@ -37,9 +37,10 @@ def static(name: str) -> Reply:
     return Response(asset.gzipped, 200, {**headers, "Content-Encoding": "gzip"}, _TYPES[name])
 
 
+@cache
 def url(name: str) -> str:
     """Changes with the file's content, so that browsers may keep the file for good."""
-    return f"{request.script_root}/static/{name}?v={_load(name).version}"
+    return f"/static/{name}?v={_load(name).version}"
 
 
 @cache

@@ -61,13 +61,9 @@ def page(template: str, status: int = 200, /, **values: object) -> Reply:
     return Response(html, 422 if status == 200 and "refusal" in g else status)
 
 
-def address(endpoint: str, **values: int | str | None) -> str:
-    """`url_for`, remembered, for a page that many people are linked to. Name the blueprint too."""
-    return _address(request.script_root, endpoint, **values)
-
-
 @lru_cache(maxsize=1024)
-def _address(_root: str, endpoint: str, **values: Any) -> str:
+def address(endpoint: str, **values: Any) -> str:
+    """`url_for`, remembered, for a page that many people are linked to. Name the blueprint too."""
     return url_for(endpoint, **values)
 
 

@@ -19,10 +19,6 @@ _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; font-src 'self'; "
     "img-src 'self'; connect-src 'self'; form-action {}; base-uri 'none'; frame-ancestors {}"
 )
-_HEADERS = {
-    "Referrer-Policy": "same-origin",
-    "X-Content-Type-Options": "nosniff",
-}
 
 _TOKEN = "_user_id"  # where the session holds the token of its sign-in, which can be revoked
 
@@ -112,7 +108,9 @@ def _admit(app: Flask, sessions: framing.Sessions) -> None:
 
 def _add_headers(response: Response) -> Response:
     targets = " ".join(["'self'", *g.get("form_targets", ())])
-    response.headers.add("Content-Security-Policy", _POLICY.format(targets, framing.ancestors()))
-    response.headers.extend(_HEADERS)
-    response.headers.setdefault("Cache-Control", "no-store")
+    headers = response.headers
+    headers.setdefault("Cache-Control", "no-store")
+    headers.add("Content-Security-Policy", _POLICY.format(targets, framing.ancestors()))
+    headers.add("Referrer-Policy", "same-origin")
+    headers.add("X-Content-Type-Options", "nosniff")
     return response

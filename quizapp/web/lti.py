@@ -109,7 +109,7 @@ def require_ready() -> None:
 
 
 def public_url(endpoint: str) -> str:
-    path = url_for(endpoint).removeprefix(request.script_root)
+    path = url_for(endpoint)
     return f"{current_app.extensions['site_url']}{path}"
 
 

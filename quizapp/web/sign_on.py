@@ -214,7 +214,7 @@ def _is_spent_link(path: str) -> bool:
 
 def _passing(address: str | None) -> Reply:
     """Sends the browser on. With no address, it asks again in a second."""
-    again = request.script_root + request.full_path
+    again = request.full_path
     reply = page("accounts/passing.html", address=address, again=again)
     reply.headers["Refresh"] = f"0; url={address}" if address else "1"
     return reply

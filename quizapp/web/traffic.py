@@ -17,7 +17,7 @@ LULL_SECONDS = 0.003  # with no request, after which a job may take its next ste
 LONGEST_WAIT_SECONDS = 0.1  # for a lull, so that a job advances under any load
 MOST_BYTES_AHEAD = 128 * 1024  # a longer body is read in its turn, so a queue holds little memory
 
-_WITH_PASSWORD = re.compile(r"/(sign-in|join/[^/]+|welcome/[^/]+)$")
+_WITH_PASSWORD = re.compile(r"/(sign-in|join/[^/]+|welcome/[^/]+)")
 _ARRIVED, _BUSY = "quizapp.arrived", "quizapp.busy"
 
 
@@ -43,7 +43,7 @@ class Traffic:
         if not _read_ahead(environ):
             return self._uploads(environ, start_response)
         now = environ[_ARRIVED] = datetime.now(UTC)
-        if environ["REQUEST_METHOD"] == "POST" and _WITH_PASSWORD.search(environ["PATH_INFO"]):
+        if environ["REQUEST_METHOD"] == "POST" and _WITH_PASSWORD.fullmatch(environ["PATH_INFO"]):
             return self._passwords(environ, start_response)
         environ[_BUSY] = time.monotonic() - self._ended[0] < 1
         self._unanswered[id(environ)] = now

@@ -110,7 +110,7 @@ def work_page(
         links=lesson_links(work),
         solution=work_out(work.variant) if shows_solution else None,
         may_open_solution=released,
-        draft_key=_draft_key(work),
+        draft_key=None if closed else _draft_key(work),
     )
 
 

@@ -14,7 +14,7 @@ def request(path="/", method="GET"):
     return {"REQUEST_METHOD": method, "PATH_INFO": path}
 
 
-@pytest.mark.parametrize("path", ["/sign-in", "/stats/join/ABC", "/welcome/token"])
+@pytest.mark.parametrize("path", ["/sign-in", "/join/ABC", "/welcome/token"])
 def test_a_password_has_a_queue_of_its_own(path):
     site = Traffic(lambda *_: ["pages"], lambda *_: ["passwords"], None)
     assert site(request(path, "POST"), None) == ["passwords"]
