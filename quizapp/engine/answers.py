@@ -100,7 +100,7 @@ def _letters(step: Step, text: str) -> Answer:
     return Answer(0.0, ", ".join(letters))
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=256)
 def _formula(text: str, variables: tuple[str, ...]) -> Answer:
     parsed = expression(text, variables)
     return Answer(0.0, re.sub(r"\.0\b", "", as_typed(parsed.tree)), formula=parsed)

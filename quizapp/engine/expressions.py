@@ -18,7 +18,7 @@ _SPELT_OUT = str.maketrans(
 )
 
 
-@lru_cache(maxsize=64)  # an answer is read as it is typed, when it is marked and when it is shown
+@lru_cache(maxsize=32)  # an answer is read as it is typed, when it is marked and when it is shown
 def expression(text: str, variables: tuple[str, ...] = ()) -> Formula:
     """The normalised text as a formula that sees these variables, and no other name."""
     text = text.translate(_SPELT_OUT).replace("lambda", "lam") if variables else text

@@ -4,7 +4,7 @@ from flask import Blueprint, jsonify, request
 
 from quizapp.course.answering import attempts, handing_in
 from quizapp.course.answering.dealing import progress
-from quizapp.course.answering.variants import NotStarted, open_item
+from quizapp.course.answering.variants import NotStarted, open_item, read_ahead
 from quizapp.course.grades.reports import SetReport, report
 from quizapp.course.people.courses import Course, Role, course_as
 from quizapp.course.problem_sets.deadlines import Timing
@@ -19,6 +19,7 @@ pages = Blueprint("attempts", __name__, url_prefix="/courses/<id:course_id>/sets
 def student_page(course: Course, problem_set: ProblemSet) -> Reply:
     timing = timing_on(db(), problem_set.id, viewer().id)
     if timing.needs_start or not timing.has_opened(now()):
+        read_ahead(db(), problem_set)
         return _page(
             "sets/start.html", course, problem_set, timing, report=_report(course, problem_set)
         )

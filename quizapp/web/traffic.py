@@ -13,8 +13,8 @@ from datetime import UTC, datetime
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 BUSY_PER_SECOND = 20  # requests to one worker
-LULL_SECONDS = 0.003  # with no request, after which a job may take its next step
-LONGEST_WAIT_SECONDS = 0.1  # for a lull, so that a job advances under any load
+LULL_SECONDS = 0.01  # with no request, after which a job may take its next step
+LONGEST_WAIT_SECONDS = 0.2  # for a lull, so that a job advances under any load
 MOST_BYTES_AHEAD = 128 * 1024  # a longer body is read in its turn, so a queue holds little memory
 
 _WITH_PASSWORD = re.compile(r"/(sign-in|join/[^/]+|welcome/[^/]+)")

@@ -1,5 +1,6 @@
 """Loads what students' pages need as a worker starts, so that no crowd has to wait for it."""
 
+import time
 from collections.abc import Callable
 
 from flask import Flask
@@ -8,6 +9,7 @@ from quizapp.engine import bank, lessons
 from quizapp.engine.variant import draw
 from quizapp.web.sheet import Sheet
 
+DELAY_SECONDS = 0.5  # for any request that was waiting while the worker started
 _TEMPLATES = (
     *("base.html", "accounts/sign_in.html", "grades/parts.html"),
     *(f"macros/{name}.html" for name in ("attempt", "courses", "forms", "sheet", "site")),
@@ -17,6 +19,7 @@ _TEMPLATES = (
 
 
 def warm_up(app: Flask, give_way: Callable[[], None]) -> None:
+    time.sleep(DELAY_SECONDS)
     for name in _TEMPLATES:
         give_way()
         app.jinja_env.get_template(name)

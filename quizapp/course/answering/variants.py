@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from datetime import datetime, timedelta
 from itertools import compress
 from typing import Any
@@ -33,6 +34,7 @@ from quizapp.course.refusals import NotFound, Refused
 from quizapp.engine import bank
 from quizapp.engine.effort import MAX_WORK, Allowance
 from quizapp.engine.variant import Variant, draw
+from quizapp.errors import QuizappError
 
 MAX_SEARCH = 50  # in search of a variant that the student has not met
 FRESH_IN_MIND = timedelta(hours=1)  # a variant that is met again so soon shows no mastery
@@ -68,6 +70,15 @@ _ADD_GRADED = _ADD_VARIANT.values(
 
 class NotStarted(Refused):
     """The set has yet to open, or waits for the student to press Start."""
+
+
+def read_ahead(db: Database, problem_set: ProblemSet) -> None:
+    """Parses one of a set's problems. A class that waits to start thus readies them all."""
+    if problem_set.items:
+        item = secrets.choice(problem_set.items)
+        with suppress(QuizappError):  # which is reported when the problem is opened
+            problem_of(db, item.revision)
+            in_lessons(item.problem)
 
 
 def open_item(
