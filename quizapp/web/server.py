@@ -11,7 +11,6 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
 from functools import partial
 from importlib.metadata import version
 from wsgiref.types import WSGIApplication
@@ -19,12 +18,11 @@ from wsgiref.types import WSGIApplication
 from granian import Granian
 from granian.constants import HTTPModes, Interfaces
 from granian.log import LogLevels
-from sqlalchemy.exc import SQLAlchemyError
 
 from quizapp.course.database import Database
 from quizapp.course.site import Site
 from quizapp.errors import QuizappError
-from quizapp.web.log import log_settings, log_thread_fault, named
+from quizapp.web.log import log_settings, log_thread_fault
 from quizapp.web.traffic import Traffic
 from quizapp.web.turns import InTurn
 
@@ -32,8 +30,6 @@ from quizapp.web.turns import InTurn
 THREADS = 2048
 POSTGRES_LANES = 2  # so that a worker is not idle while a database on another machine answers
 YOUNG_OBJECTS = 20_000  # between collections of garbage; at the default of 700, each page has one
-CLOSING_SECONDS = 5  # between each worker's looks for timed attempts that have ended
-SENDING_SECONDS = 5  # between its looks for scores to send to an LMS
 # Left to itself, glibc keeps a heap for each thread, and in each the 19 MiB of a password's hash.
 _ALLOCATOR = {
     "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",  # in large pages, a hash takes a third less time
@@ -129,47 +125,15 @@ def _start_worker(load: Loader) -> WSGIApplication:
 
 def _load_site(site: Site, demo: bool) -> WSGIApplication:
     # Imported here so that the supervising process carries neither Flask nor scipy.
+    from quizapp.web import jobs
     from quizapp.web.app import create_app
-    from quizapp.web.warming import warm_up
 
     db = Database(site.url)
     app = create_app(db, site.secret, demo=demo)
     pages = InTurn(app, 1 if db.file else POSTGRES_LANES)
     traffic = Traffic(pages, passwords=InTurn(app, patience=1), uploads=InTurn(app, patience=0.2))
-    threading.Thread(target=warm_up, args=(app, traffic.give_way), daemon=True).start()
-    threading.Thread(target=_keep_closing_attempts, args=(db, traffic), daemon=True).start()
-    threading.Thread(target=_keep_sending_scores, args=(db,), daemon=True).start()
+    jobs.start(app, db, traffic)
     return traffic
-
-
-def _keep_closing_attempts(db: Database, traffic: Traffic) -> None:
-    from quizapp.course.answering.handing_in import mark_all_ended
-
-    while True:
-        time.sleep(CLOSING_SECONDS)
-        try:
-            # Behind the queue and a little more, so that answers sent in time land first.
-            mark_all_ended(db, traffic.answered_until() - timedelta(seconds=2), traffic.give_way)
-        except SQLAlchemyError as error:  # nothing is lost by waiting for the next round
-            logging.getLogger(__name__).error(
-                "Timed attempts could not be closed: %s", named(error)
-            )
-
-
-def _keep_sending_scores(db: Database) -> None:
-    """In a thread of its own, so that a silent LMS holds up no timed attempt."""
-    from quizapp.course.lms.outbox import due_links
-    from quizapp.exchange import lti
-
-    while lti.installed():
-        time.sleep(SENDING_SECONDS)
-        try:
-            if due_links(db, datetime.now(UTC)):
-                from quizapp.exchange.lti.scores import send_due
-
-                send_due(db)
-        except Exception:  # the outbox keeps everything for the next round
-            logging.getLogger(__name__).exception("Scores could not be sent to an LMS")
 
 
 def _exit_with_parent() -> None:
